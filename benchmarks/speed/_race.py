@@ -1,0 +1,67 @@
+"""One job, done by this library and by its peers side by side."""
+
+import os
+import resource
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+Contender = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Race:
+    """A row of the speed table. Each race runs in a process of its own.
+
+    `make(shrink)` builds the input with its rows divided by `shrink`; a small input warms every
+    contender up. `ours` and each of `peers` take that input, and read the thread count from
+    `n_jobs()`. `quality(input, output)` is shown for every contender. Races of one `group` are
+    also summed up by the geometric mean of their ratios. `slow` races run only when asked for.
+    """
+
+    job: str
+    data: str
+    make: Callable[[int], Any]
+    ours: Contender
+    peers: Mapping[str, Contender] = field(default_factory=dict)
+    targets: Mapping[str, float] = field(default_factory=dict)  # by peer, or "fastest"
+    quality: Callable[[Any, Any], float] | None = None
+    group: str | None = None
+    warm_shrink: int = 1
+    slow: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: dict[str, float]
+    quality: dict[str, float]
+    peak_megabytes: float
+
+
+def n_jobs() -> int:
+    """The number of threads that every contender may use."""
+    return int(os.environ.get("OMP_NUM_THREADS", "1"))
+
+
+def run(race: Race) -> Outcome:
+    """Time every contender. Ours goes first, so that the peak memory is its own."""
+    sample, data = race.make(race.warm_shrink), race.make(1)
+    seconds, outputs, peaks = {}, {}, {}
+    for name, contender in {"ours": race.ours, **race.peers}.items():
+        contender(sample)
+        seconds[name], outputs[name] = _best_time(contender, data)
+        peaks[name] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    quality = {name: race.quality(data, out) for name, out in outputs.items() if race.quality}
+    return Outcome(seconds, quality, peaks["ours"] / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def _best_time(contender: Contender, data: Any) -> tuple[float, Any]:
+    """The fastest of up to five runs; a slow contender runs once."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < 0.5:
+        start = perf_counter()
+        output = contender(data)
+        times.append(perf_counter() - start)
+    return min(times), output

@@ -1,0 +1,134 @@
+"""Checks of tables and parameters, shared by every estimator and function."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import validate_data
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Table: TypeAlias = Any  # an array, a frame, nested lists or a sparse matrix
+Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+
+
+def check_table(
+    X: Table, *, name: str = "X", min_rows: int = 1, accept_sparse: bool = False
+) -> Table:
+    """Return X as a finite, C-ordered float64 array, or as CSR if it is sparse and may be."""
+    _refuse_masked(X, name)
+    return _finite(check_array(X, input_name=name, **_conversion(min_rows, accept_sparse)), name)
+
+
+def validate_table(
+    estimator: BaseEstimator,
+    X: Table,
+    *,
+    reset: bool = True,
+    min_rows: int = 1,
+    accept_sparse: bool = False,
+) -> Table:
+    """As `check_table`, and record (``reset``) or compare the estimator's columns."""
+    _refuse_masked(X, "X")
+    X = validate_data(estimator, X, reset=reset, **_conversion(min_rows, accept_sparse))
+    return _finite(X, "X")
+
+
+def _conversion(min_rows: int, accept_sparse: bool) -> dict[str, Any]:
+    return {
+        "dtype": np.float64,
+        "order": "C",
+        "accept_sparse": "csr" if accept_sparse else False,
+        "ensure_all_finite": False,
+        "ensure_min_samples": min_rows,
+    }
+
+
+def _refuse_masked(X: Table, name: str) -> None:
+    # Conversion would drop the mask and use the numbers beneath it.
+    if np.ma.isMaskedArray(X) and np.ma.is_masked(X):
+        row = np.argwhere(X.mask)[0, 0]
+        raise ValueError(f"{name} has a masked value in row {row}; drop or impute it.")
+
+
+def _finite(X: Table, name: str) -> Table:
+    with np.errstate(all="ignore"):
+        if np.isfinite(X.sum()):
+            return X
+    cells = sparse.coo_array(X)
+    bad = np.flatnonzero(~np.isfinite(cells.data))
+    if bad.size == 0:  # only the sum overflowed
+        return X
+    kind = "NaN" if np.isnan(cells.data[bad[0]]) else "infinity"
+    raise ValueError(
+        f"{name} contains {kind} in row {cells.row[bad[0]]}, column {cells.col[bad[0]]}; "
+        "drop or impute it."
+    )
+
+
+def check_number(
+    value: Any,
+    name: str,
+    *,
+    integer: bool = False,
+    low: float = -np.inf,
+    high: float = np.inf,
+    strict: bool = False,
+) -> None:
+    """Require a finite number from ``low`` to ``high``; ``strict`` excludes both ends."""
+    number: Any = value
+    if (
+        isinstance(value, Integral if integer else Real)
+        and not isinstance(value, bool)
+        and -np.inf < number < np.inf
+        and (low < number < high if strict else low <= number <= high)
+    ):
+        return
+    words = ("above", "below") if strict else ("at least", "at most")
+    bounds = [f" {w} {b:g}" for w, b in zip(words, (low, high), strict=True) if np.isfinite(b)]
+    kind = "an integer" if integer else "a number"
+    raise ValueError(f"{name} must be {kind}{' and'.join(bounds)}; got {value!r}.")
+
+
+def check_choice(value: Any, name: str, choices: Collection[str]) -> None:
+    """Require one of a few words."""
+    if not (isinstance(value, str) and value in choices):
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def check_size(size: int, limit: int, job: str, way_out: str, *, unit: str = "rows") -> None:
+    """Refuse a job that is past its stated limit, and name the way out."""
+    if size > limit:
+        raise ValueError(f"{job} takes at most {limit:,} {unit}, not {size:,}; {way_out}.")
+
+
+def child_seeds(random_state: Seed, n: int) -> list[int]:
+    """One seed for each of ``n`` draws, so that no result depends on who runs the draw."""
+    if isinstance(random_state, np.random.Generator):
+        return random_state.integers(2**31 - 1, size=n).tolist()
+    return check_random_state(random_state).randint(2**31 - 1, size=n).tolist()
+
+
+def make_rng(random_state: Seed) -> np.random.Generator:
+    """A generator from any spelling of ``random_state``."""
+    return np.random.default_rng(child_seeds(random_state, 1)[0])
+
+
+def unit_scale(X: Table) -> float:
+    """A power of two near the largest magnitude in X.
+
+    Dividing by it is exact, and keeps squares from overflowing or vanishing.
+    """
+    return float(np.ldexp(1.0, np.frexp(max(X.max(), -X.min()))[1] - 1))
+
+
+def centered(X: Floats) -> Floats:
+    """A copy of X with zero column means: accurate far from the origin, exact on constants."""
+    shifted = X - X[0]
+    shifted -= shifted.mean(axis=0)
+    return shifted

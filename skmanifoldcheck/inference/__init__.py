@@ -1,0 +1,1 @@
+"""Tests of shape, and the verdict on a 2-D map."""
