@@ -1,0 +1,244 @@
+"""The one singular value decomposition that every linear rule and every projection shares."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._validation import Floats, Table, check_size, check_table, unit_scale
+
+MAX_COMPONENTS = 20_000
+MAX_SPARSE_LOADINGS = 200_000_000
+# With this many distinct rows to a column, repeated rows no longer move any threshold.
+_AMPLE_ROWS = 100
+# A Gram matrix gives an eigenvalue this far below the largest to about nine digits.
+_GRAM_RANGE = 1e-7
+_SAFE_SQUARES = (1e-150, 1e150)
+
+
+@dataclass(frozen=True, eq=False)
+class Spectrum:
+    """The singular values and principal axes of a centred table; see `compute_spectrum`.
+
+    Attributes
+    ----------
+    singular_values : ndarray of shape (min(n_samples, n_features),)
+        In falling order.
+    components : ndarray of shape (min(n_samples, n_features), n_features)
+        The axes, as orthonormal rows whose largest entry is positive.
+    mean : ndarray of shape (n_features,)
+    n_samples : int
+    precision : float
+        The relative round-off of the table's numbers.
+    row_keys : ndarray
+        A fingerprint of each distinct row, up to 100 for each column.
+    """
+
+    singular_values: Floats
+    components: Floats
+    mean: Floats
+    n_samples: int
+    precision: float
+    row_keys: Floats
+
+    @property
+    def explained_variance(self) -> Floats:
+        """The variance along each axis, with divisor ``n_samples - 1``."""
+        return (self.singular_values / np.sqrt(self.n_samples - 1)) ** 2
+
+    @property
+    def explained_variance_ratio(self) -> Floats:
+        """The share of the variance along each axis."""
+        squares = (self.singular_values / self.singular_values[0]) ** 2
+        return squares / squares.sum()
+
+    @property
+    def n_distinct(self) -> int:
+        """The number of distinct rows, or ``n_samples`` if they are too many to matter."""
+        ample = len(self.row_keys) >= _AMPLE_ROWS * len(self.mean)
+        return self.n_samples if ample else len(self.row_keys)
+
+    @property
+    def root(self) -> Floats:
+        """A short matrix whose columns have the inner products of the centred table's."""
+        return self.singular_values[:, None] * self.components
+
+    @property
+    def varying(self) -> np.ndarray:
+        """Which columns vary by more than their round-off."""
+        norms = np.linalg.norm(self.root / self.singular_values[0], axis=0)
+        return norms > self._round_off(self._magnitudes()) / 2
+
+    @property
+    def numerical_rank(self) -> int:
+        """The number of singular values that are more than round-off."""
+        floors = self._round_off(np.sqrt(self.components**2 @ self._magnitudes() ** 2))
+        above = np.flatnonzero(self.singular_values / self.singular_values[0] > floors)
+        return int(above.max(initial=0)) + 1
+
+    def project(self, X: Table, n_components: int | None = None) -> Floats:
+        """The rows' scores on the leading axes; X is a checked array or sparse matrix."""
+        return centered_product(X, self.mean, self.components[:n_components].T)
+
+    def _magnitudes(self) -> Floats:
+        """The length of each column before centring, relative to the largest singular value."""
+        top = self.singular_values[0]
+        spreads = np.linalg.norm(self.root / top, axis=0)
+        return np.hypot(spreads, np.sqrt(self.n_samples) * (self.mean / top))
+
+    def _round_off(self, magnitudes: Floats) -> Floats:
+        """What rounding in storage and in arithmetic adds to the length of such columns."""
+        return 1e-13 + self.precision * (1 + np.sqrt(len(self.mean) / self.n_samples)) * magnitudes
+
+
+def compute_spectrum(X: Table) -> Spectrum:
+    """Decompose a centred table, accurately at any offset and in any units.
+
+    A tall table is read in blocks and never copied.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+
+    Returns
+    -------
+    Spectrum
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> compute_spectrum(load_iris().data).explained_variance_ratio.round(3)
+    array([0.925, 0.053, 0.017, 0.005])
+    """
+    return decompose(check_table(X, min_rows=2, accept_sparse=True))
+
+
+def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
+    """The spectrum of a checked table, together with any rows that came ``earlier``."""
+    n_rows, n_columns = X.shape
+    _check_shape(X)
+    probe = _dense(X[:: -(-n_rows // 64)])
+    # A median lies within the data and is exact on a constant column.
+    origin = np.sort(probe, axis=0)[len(probe) // 2]
+    values, axes, mean = (_tall_svd if n_rows > n_columns else _wide_svd)(X, origin)
+    part = Spectrum(values, _oriented(axes), mean, n_rows, _precision(probe), _row_keys(X))
+    whole = part if earlier is None else _merge(earlier, part)
+    if not (whole.singular_values[0] > 0 and whole.varying.any()):
+        raise ValueError("X has no variance: all of its rows are the same.")
+    return whole
+
+
+def centered_product(X: Table, mean: Floats, matrix: Floats) -> Floats:
+    """``(X - mean) @ matrix``, a block at a time."""
+    product = np.empty((X.shape[0], matrix.shape[1]))
+    for rows in row_blocks(*X.shape, budget=2**17):
+        np.matmul(_dense(X[rows]) - mean, matrix, out=product[rows])
+    return product
+
+
+def _check_shape(X: Table) -> None:
+    job, way_out = "A full spectrum", "select columns or reduce them with TruncatedSVD first"
+    check_size(min(X.shape), MAX_COMPONENTS, job, way_out, unit="components")
+    if sparse.issparse(X):
+        loadings = min(X.shape) * X.shape[1]
+        check_size(loadings, MAX_SPARSE_LOADINGS, job, way_out, unit="loadings of a sparse table")
+
+
+def _dense(block: Table) -> Floats:
+    return block.toarray() if sparse.issparse(block) else block
+
+
+def _blocks(X: Table) -> Iterator[Floats]:
+    """Dense runs of rows: small enough for the cache, long enough for a fast product."""
+    for rows in row_blocks(*X.shape, budget=max(2**16, 4 * X.shape[1] ** 2)):
+        yield _dense(X[rows])
+
+
+def _wide_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:
+    shifted = _dense(X) - origin
+    offset = shifted.mean(axis=0)
+    shifted -= offset
+    axes, values, _ = np.linalg.svd(shifted.T, full_matrices=False)
+    return values, axes.T, origin + offset
+
+
+def _tall_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:
+    unit = 1.0
+    with np.errstate(over="ignore", invalid="ignore"):
+        gram, offset = _gram(X, origin, unit)
+        safe = _SAFE_SQUARES[0] < np.trace(gram) < _SAFE_SQUARES[1]
+    if not safe:
+        unit = unit_scale(X)
+        gram, offset = _gram(X, origin, unit)
+    squares, axes = np.linalg.eigh(gram)
+    values, axes = np.sqrt(squares[::-1].clip(0)), axes.T[::-1]
+    if squares[0] < _GRAM_RANGE * squares[-1]:
+        # Squaring lost the small values. In the axes just found they have columns of their own.
+        _, values, turn = np.linalg.svd(_graded_root(_gram(X, origin, unit, axes)[0]))
+        axes = turn @ axes
+    return values * unit, axes, origin + offset * unit
+
+
+def _gram(
+    X: Table, origin: Floats, unit: float, axes: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """The centred columns' inner products and their means about ``origin``, in one pass."""
+    n_rows, n_columns = X.shape
+    gram, total = np.zeros((n_columns, n_columns)), np.zeros(n_columns)
+    for block in _blocks(X):
+        shifted = block - origin if unit == 1 else block / unit - origin / unit
+        if axes is not None:
+            shifted = shifted @ axes.T
+        gram += shifted.T @ shifted
+        total += np.ones(len(shifted)) @ shifted
+    return gram - np.outer(total, total / n_rows), total / n_rows
+
+
+def _graded_root(gram: Floats) -> Floats:
+    """A matrix R with ``R.T @ R = gram``, as accurate in its short columns as in its long ones."""
+    lengths = np.sqrt(gram.diagonal().clip(0))
+    divisors = np.where(lengths > 0, lengths, 1)
+    squares, axes = np.linalg.eigh(gram / divisors / divisors[:, None])
+    return np.sqrt(squares.clip(0))[:, None] * axes.T * lengths
+
+
+def _oriented(axes: Floats) -> Floats:
+    largest = axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]
+    return np.ascontiguousarray(axes * np.sign(largest)[:, None])
+
+
+def _precision(probe: Floats) -> float:
+    """Fractions that all fit in single precision were stored in it at some point."""
+    with np.errstate(over="ignore"):
+        single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
+    return float(np.finfo(np.float32 if single else np.float64).eps)
+
+
+def _row_keys(X: Table) -> Floats:
+    n_rows, n_columns = X.shape
+    ample = _AMPLE_ROWS * n_columns
+    weights = np.cos(np.arange(1, n_columns + 1)) / n_columns
+    keys = np.empty(0)
+    for rows in row_blocks(n_rows, 1, budget=2 * ample):
+        # Unlike BLAS, both of these sum equal rows in the same order wherever they stand.
+        new = X[rows] @ weights if sparse.issparse(X) else np.einsum("ij,j->i", X[rows], weights)
+        keys = np.union1d(keys, new)
+        if len(keys) >= ample:
+            break
+    return keys[:ample]
+
+
+def _merge(a: Spectrum, b: Spectrum) -> Spectrum:
+    n_rows, shift = a.n_samples + b.n_samples, b.mean - a.mean
+    between = np.sqrt(a.n_samples * b.n_samples / n_rows) * shift
+    _, values, axes = np.linalg.svd(np.vstack([a.root, b.root, between]), full_matrices=False)
+    return Spectrum(
+        singular_values=values[:n_rows],
+        components=_oriented(axes[:n_rows]),
+        mean=a.mean + shift * (b.n_samples / n_rows),
+        n_samples=n_rows,
+        precision=max(a.precision, b.precision),
+        row_keys=np.union1d(a.row_keys, b.row_keys)[: _AMPLE_ROWS * len(shift)],
+    )
