@@ -1,0 +1,35 @@
+"""Figures, as Displays in scikit-learn's manner.
+
+A Display holds a figure's numbers. ``from_estimator``, ``from_result`` or ``from_data``
+makes one and draws it, and ``plot(ax=...)`` draws it again anywhere.
+"""
+
+from skmanifoldcheck.plotting._andrews import AndrewsDisplay
+from skmanifoldcheck.plotting._density import CosineDistanceDisplay, MixtureDisplay
+from skmanifoldcheck.plotting._evidence import DimensionDisplay, NullDisplay, ShepardDisplay
+from skmanifoldcheck.plotting._map import MapDisplay
+from skmanifoldcheck.plotting._perplexity import PerplexityDisplay
+from skmanifoldcheck.plotting._persistence import BarcodeDisplay, PersistenceDiagramDisplay
+from skmanifoldcheck.plotting._spectrum import (
+    LoadingsDisplay,
+    MarchenkoPasturDisplay,
+    ReconstructionErrorDisplay,
+    SingularValueDisplay,
+)
+
+__all__ = [
+    "AndrewsDisplay",
+    "BarcodeDisplay",
+    "CosineDistanceDisplay",
+    "DimensionDisplay",
+    "LoadingsDisplay",
+    "MapDisplay",
+    "MarchenkoPasturDisplay",
+    "MixtureDisplay",
+    "NullDisplay",
+    "PerplexityDisplay",
+    "PersistenceDiagramDisplay",
+    "ReconstructionErrorDisplay",
+    "ShepardDisplay",
+    "SingularValueDisplay",
+]

@@ -1,0 +1,57 @@
+"""Colours and markers that stay distinct for colour-blind readers and in grey print."""
+
+from itertools import cycle
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap
+from numpy.typing import ArrayLike, NDArray
+
+# Okabe and Ito's palette, less its yellow, which is faint on white.
+BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
+SKY, RED, INK = "#56b4e9", "#d55e00", "#222222"
+GREY, PALE = "#a3abb3", "#d5dade"
+COLORS = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, INK)
+MARKERS = ("o", "^", "s", "D", "v")
+MAX_GROUPS = 20
+
+CURVE: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": 4}
+RULE: dict[str, Any] = {"color": RED, "linestyle": "--", "linewidth": 1.3}
+
+# Both scales vary only in lightness and between blue and orange, which every reader can see.
+WARNING_SCALE = LinearSegmentedColormap.from_list("warning", ["#b9d3e6", ORANGE, "#6b1d00"])
+CYCLIC_SCALE = LinearSegmentedColormap.from_list("cyclic", [INK, "#2b83d6", "#cfcfcf", ORANGE, INK])
+
+
+class Group(NamedTuple):
+    """Rows that are drawn alike."""
+
+    name: str
+    rows: NDArray[np.intp]
+    color: str
+    marker: str
+
+
+def groups(labels: ArrayLike | None, n_rows: int) -> list[Group]:
+    """Split rows by label. Past `MAX_GROUPS` labels, the rarest share one grey group."""
+    if labels is None:
+        return [Group("", np.arange(n_rows), BLUE, MARKERS[0])]
+    labels = np.asarray(labels)
+    if labels.shape != (n_rows,):
+        raise ValueError(f"Expected one label for each of {n_rows} rows, got {labels.shape}.")
+    sortable = labels.astype(str) if labels.dtype == object else labels
+    names, codes, sizes = np.unique(sortable, return_inverse=True, return_counts=True)
+    common = np.sort(np.argsort(-sizes, kind="stable")[:MAX_GROUPS])
+    found = [
+        Group(str(names[code]) or "(blank)", np.flatnonzero(codes == code), color, marker)
+        for code, color, marker in zip(common, cycle(COLORS), cycle(MARKERS))
+    ]
+    if len(names) > len(common):
+        rest = np.flatnonzero(~np.isin(codes, common))
+        found.append(Group(f"{len(names) - len(common)} more", rest, GREY, MARKERS[0]))
+    return found
+
+
+def marker_area(n_points: int) -> float:
+    """Return a marker area, in square points, that shrinks as a plot fills up."""
+    return float(np.clip(300 / np.sqrt(max(n_points, 1)), 1, 28))

@@ -1,0 +1,101 @@
+"""A Display as inline SVG, with what a web page needs to explain it and to point at it."""
+
+import io
+import re
+import threading
+import warnings
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.style import context
+from matplotlib.transforms import Affine2D
+
+from skmanifoldcheck.plotting._display import Display
+from skmanifoldcheck.plotting._map import MapDisplay
+
+_SIZE = (4.0, 3.4)  # inches: on a phone, the text is still legible
+_MARGINS = {"left": 0.155, "right": 0.975, "bottom": 0.135, "top": 0.975}
+_RULES = "#59636e"
+_SETTINGS = {
+    "axes.edgecolor": _RULES,
+    "axes.formatter.limits": (-3, 4),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.family": "DejaVu Sans",
+    "font.size": 9.5,
+    "svg.fonttype": "none",
+    "xtick.color": _RULES,
+    "xtick.labelsize": 8.5,
+    "ytick.color": _RULES,
+    "ytick.labelsize": 8.5,
+}
+# matplotlib reads these from its global settings alone, so they are set for one figure at a time.
+_SETTINGS_LOCK = threading.Lock()
+_NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+
+
+class Key(NamedTuple):
+    """One entry of a legend: a colour scale if it has limits, else a polygon, else a line."""
+
+    name: str
+    colors: list[str]
+    limits: tuple[float, float] | None = None
+    outline: str = ""  # the polygon's points, round the origin
+    line: str = "-"  # in matplotlib's notation
+
+
+class Svg(NamedTuple):
+    """A drawn Display."""
+
+    markup: str
+    keys: list[Key]
+    places: list[list[int]]  # of a map's rows, in thousandths from the top left
+
+
+def to_svg(display: Display, name: str) -> Svg:
+    """Draw a Display without its legend. Equal input gives equal text, whatever the user's style.
+
+    The ids inside are derived from `name`, which must differ between the figures of one page.
+    """
+    text = io.StringIO()
+    style = ["default", _SETTINGS | {"svg.hashsalt": name}]
+    with _SETTINGS_LOCK, context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
+        figure = Figure(_SIZE)
+        display.plot(figure.add_subplot(figure.add_gridspec(**_MARGINS)[0]), legend=False)
+        figure.savefig(text, format="svg", dpi=200, metadata=_NO_METADATA)
+    keys = [_key(name, artist) for name, artist in display.artists_.items()]
+    return Svg(_inline(text.getvalue()), keys, _places(display))
+
+
+def _inline(document: str) -> str:
+    """Drop the XML prologue, the group ids that every figure repeats, and the indentation."""
+    return re.sub(r'(?<=<g) id="[^"]*"|(?<=>)\n *', "", document[document.index("<svg") :])
+
+
+def _places(display: Display) -> list[list[int]]:
+    if not isinstance(display, MapDisplay):
+        return []
+    to_figure = display.ax_.transData - display.figure_.transFigure
+    x, y = to_figure.transform(display.coordinates).T
+    return np.rint(1000 * np.column_stack([x, 1 - y])).astype(int).tolist()
+
+
+def _key(name: str, artist: Any) -> Key:
+    if isinstance(artist, Line2D):
+        return Key(name, [to_hex(artist.get_color())], line=artist.get_linestyle())
+    if isinstance(artist, LineCollection):
+        return Key(name, [to_hex(artist.get_edgecolor()[0])])
+    if isinstance(artist, Patch):
+        return Key(name, [to_hex(artist.get_facecolor())], outline="-5,-5 5,-5 5,5 -5,5")
+    if artist.get_array() is not None:
+        colors = [to_hex(color) for color in artist.cmap(np.linspace(0, 1, 9))]
+        return Key(name, colors, limits=artist.get_clim())
+    corners = artist.get_paths()[0].to_polygons(Affine2D().scale(9, -9))[0]
+    outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
+    return Key(name, [to_hex(artist.get_facecolor()[0])], outline=outline)
