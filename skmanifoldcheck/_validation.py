@@ -32,11 +32,14 @@ def validate_table(
     reset: bool = True,
     min_rows: int = 1,
     accept_sparse: bool = False,
+    keep_float32: bool = False,
 ) -> Table:
     """As `check_table`, and record (``reset``) or compare the estimator's columns."""
     _refuse_masked(X, "X")
-    X = validate_data(estimator, X, reset=reset, **_conversion(min_rows, accept_sparse))
-    return _finite(X, "X")
+    conversion = _conversion(min_rows, accept_sparse)
+    if keep_float32:
+        conversion["dtype"] = (np.float64, np.float32)
+    return _finite(validate_data(estimator, X, reset=reset, **conversion), "X")
 
 
 def _conversion(min_rows: int, accept_sparse: bool) -> dict[str, Any]:
@@ -132,3 +135,18 @@ def centered(X: Floats) -> Floats:
     shifted = X - X[0]
     shifted -= shifted.mean(axis=0)
     return shifted
+
+
+def precision_of(X: Table) -> float:
+    """The relative round-off of X's numbers: fractions that all fit float32 were stored in it."""
+    probe = X.data[:4096] if sparse.issparse(X) else X[:: -(-len(X) // 64)]
+    with np.errstate(over="ignore"):
+        single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
+    return float(np.finfo(np.float32 if single else np.float64).eps)
+
+
+def sample_rows(n_rows: int, limit: int, rng: np.random.Generator) -> Indices:
+    """All row numbers, or a sorted random sample of ``limit`` of them."""
+    if n_rows <= limit:
+        return np.arange(n_rows)
+    return np.sort(rng.choice(n_rows, limit, replace=False))
