@@ -1,0 +1,32 @@
+"""How well a map keeps the data's neighbours and distances, overall and row by row."""
+
+from skmanifoldcheck.metrics._dubious import DubiousRows, dubious_rows
+from skmanifoldcheck.metrics._named import (
+    continuity,
+    neighbor_recall,
+    neighborhood_hit,
+    rnx_auc,
+    shepard_correlation,
+    stress,
+    triplet_accuracy,
+    trustworthiness,
+)
+from skmanifoldcheck.metrics._scorer import map_scorer
+from skmanifoldcheck.metrics._scores import SCORE_NAMES, MapScores, map_scores
+
+__all__ = [
+    "SCORE_NAMES",
+    "DubiousRows",
+    "MapScores",
+    "continuity",
+    "dubious_rows",
+    "map_scorer",
+    "map_scores",
+    "neighbor_recall",
+    "neighborhood_hit",
+    "rnx_auc",
+    "shepard_correlation",
+    "stress",
+    "triplet_accuracy",
+    "trustworthiness",
+]

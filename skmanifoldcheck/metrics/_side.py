@@ -1,0 +1,157 @@
+"""Distances, neighbours and ranks on one side, the data's or the map's, with ties respected."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._validation import Floats, Indices, Table
+from skmanifoldcheck.distances import Metric, metric_space
+
+# Distances this close are equal but for the arithmetic that gave them.
+_TIE = 1e-12
+# Past this many neighbours a row, sorting its distances is quicker than searching for each.
+_FEW_NEIGHBORS = 64
+
+
+class Neighborhoods(NamedTuple):
+    """Each row's k nearest as flat lists. Rows tied for the last places share their weight."""
+
+    rows: Indices
+    columns: Indices
+    weights: Floats
+
+    def mean(self, values: np.ndarray) -> Floats:
+        """Each row's weighted mean of a value for each neighbour."""
+        return np.bincount(self.rows, self.weights * values) / np.bincount(self.rows, self.weights)
+
+    def share_alike(self, own_classes: Indices, classes: Indices) -> Floats:
+        """The share of each row's neighbours that are of its own class."""
+        return self.mean(classes[self.columns] == own_classes[self.rows])
+
+
+class Ranks(NamedTuple):
+    """The sorting order of each row, and for each entry the first and last rank of its tie."""
+
+    order: Indices
+    first: Indices
+    last: Indices
+
+
+class Side:
+    """A table under a metric, and the rows of it that are scored."""
+
+    def __init__(self, X: Table, metric: Metric, rows: Indices) -> None:
+        self.space, self.rows = metric_space(X, metric), rows
+        self.extent = float(self.space.between([0]).max())
+        self.unit = self.extent or 1.0
+        self.nearest = np.empty((len(rows), 0), dtype=np.intp)
+        self.settled = np.zeros(len(rows), dtype=bool)
+        self._X = X
+        # Stored coordinates are rounded, the more so the farther they lie from the origin.
+        self.precision = 2 * precision_of(X)
+        self.slack = np.zeros(len(rows))
+        if metric == "euclidean" and not sparse.issparse(X):
+            self.slack = self.precision * np.abs(X[rows]).max(axis=1)
+
+    def search(self, k: int, n_jobs: int | None) -> None:
+        """Find the k nearest ahead of a sweep, which then measures only rows with a tie."""
+        if k < min(_FEW_NEIGHBORS, self.space.n_rows - 1):
+            found = self.space.query(self._X[self.rows], k + 2, n_jobs=n_jobs)
+            self.nearest = found.indices[:, :-1]
+            self.settled = found.distances[:, -1] > found.distances[:, -2] * (1 + _TIE)
+
+
+class Distances:
+    """From some of a side's scored rows to all rows. Each view is computed on first use."""
+
+    def __init__(self, side: Side, part: slice | Indices) -> None:
+        self._side, self._part = side, part
+        self._rows = side.rows[part]
+        self._own = np.arange(len(self._rows)), self._rows
+        self._values: Floats | None = None
+        self._ranks: Ranks | None = None
+
+    @property
+    def values(self) -> Floats:
+        """The distances, with minus infinity from a row to itself so that it has rank 0."""
+        if self._values is None:
+            self._values = self._side.space.between(self._rows)
+            self._values[self._own] = -np.inf
+        return self._values
+
+    @property
+    def ranks(self) -> Ranks:
+        if self._ranks is None:
+            self._ranks = rank_rows(self.values, self._side.precision, self._side.slack[self._part])
+        return self._ranks
+
+    def scaled(self) -> Floats:
+        """The distances in a unit that is safe to square, and the same for every block."""
+        return np.maximum(self.values, 0) / self._side.unit
+
+    def nearest(self, k: int) -> Neighborhoods:
+        if self._side.settled[self._part].all():
+            nearest = self._side.nearest[self._part]
+            rows, places = np.nonzero(nearest != self._rows[:, None])
+            return Neighborhoods(rows, nearest[rows, places], np.ones(len(rows)))
+        radii = np.partition(self.values, k, axis=1)[:, k]
+        within = self.values <= radii[:, None] * (1 + _TIE)
+        within[self._own] = False
+        rows, columns = np.divmod(np.flatnonzero(within), within.shape[1])
+        on_edge = self.values[rows, columns] >= radii[rows] * (1 - _TIE)
+        places = k - np.bincount(rows, ~on_edge)
+        shares = places / np.bincount(rows, on_edge)
+        return Neighborhoods(rows, columns, np.where(on_edge, shares[rows], 1.0))
+
+    def ranks_of(self, neighbors: Neighborhoods) -> Indices:
+        """The best rank that a tie allows each of the other side's neighbours on this side."""
+        rows, columns, _ = neighbors
+        if len(rows) > _FEW_NEIGHBORS * len(self._rows):
+            return self.ranks.first[rows, columns]
+        bounds = self.values[rows, columns] * (1 - _TIE - self._side.precision)
+        ranks = np.empty(len(rows), dtype=np.intp)
+        _count_below(self.values, rows.copy(), bounds - self._side.slack[self._part][rows], ranks)
+        return ranks
+
+
+def precision_of(X: Table) -> float:
+    """The relative round-off of X's numbers: fractions that all fit float32 were stored in it."""
+    probe = X.data[:4096] if sparse.issparse(X) else X[:: -(-len(X) // 64)]
+    with np.errstate(over="ignore"):
+        single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
+    return float(np.finfo(np.float32 if single else np.float64).eps)
+
+
+def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:
+    """Rank each row from 0. Values within a relative precision plus the row's slack are tied."""
+    order = np.argsort(values, axis=1)
+    ranks = Ranks(order, np.empty_like(order), np.empty_like(order))
+    _mark_ties(values, 1 - _TIE - precision, slack, *ranks)
+    return ranks
+
+
+@kernel
+def _count_below(values: Floats, rows: Indices, bounds: Floats, counts: Indices) -> None:
+    for entry in range(len(rows)):
+        row, bound, count = rows[entry], bounds[entry], 0
+        for column in range(values.shape[1]):
+            count += values[row, column] < bound
+        counts[entry] = count
+
+
+@kernel
+def _mark_ties(
+    values: Floats, shrink: float, slack: Floats, order: Indices, first: Indices, last: Indices
+) -> None:
+    n = values.shape[1]
+    for row in range(len(values)):
+        start = 0
+        while start < n:
+            lowest, stop = values[row, order[row, start]], start + 1
+            while stop < n and values[row, order[row, stop]] * shrink - slack[row] <= lowest:
+                stop += 1
+            for place in range(start, stop):
+                first[row, order[row, place]], last[row, order[row, place]] = start, stop - 1
+            start = stop

@@ -1,0 +1,161 @@
+"""What each score takes from a block of rows, and how the blocks add up."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.metrics._pair import Block, MapPair
+from skmanifoldcheck.metrics._side import Ranks, rank_rows
+
+# The Shepard correlation ranks all pairs together: every pair up to this many, else a sample.
+SHEPARD_PAIRS = 2**22
+
+
+class Score(NamedTuple):
+    overall: float
+    per_row: Floats
+
+
+def mean_of_rows(per_row: Floats) -> Score:
+    return Score(float(per_row.mean()), per_row)
+
+
+def rank_penalty(ranks: Indices, k: int, n_rows: int) -> Floats:
+    """How far each rank lies beyond k, where the worst possible neighbourhood averages 1."""
+    return np.maximum(ranks - k, 0) * (2 / (2 * n_rows - 3 * k - 1))
+
+
+def rnx_auc_of(n_rows: int) -> Callable[[Block], Floats]:
+    """The function that gives each row's area under R_NX, over log K."""
+    K = np.arange(1.0, n_rows - 1)
+    share = 1 / K / np.sum(1 / K)
+    chance = np.sum(share * K / (n_rows - 1 - K))
+    # What one shared neighbour among the K nearest adds, summed from each K onwards.
+    worth = np.r_[0, share * (n_rows - 1) / (K * (n_rows - 1 - K)), 0]
+    tail, moment = (np.cumsum(w[::-1])[::-1].copy() for w in (worth, worth * np.arange(n_rows)))
+
+    def area(block: Block) -> Floats:
+        sums = np.empty(len(block.rows))
+        _sum_shared(block.data.ranks.first, *block.map.ranks[1:], tail, moment, sums)
+        return sums - chance
+
+    return area
+
+
+@kernel
+def _sum_shared(
+    data_rank: Indices, first: Indices, last: Indices, tail: Floats, moment: Floats, sums: Floats
+) -> None:
+    for row in range(len(sums)):
+        total = 0.0
+        for j in range(data_rank.shape[1]):
+            rank, a, b = data_rank[row, j], first[row, j], last[row, j]
+            if rank == 0:
+                continue
+            start, stop = max(rank, a), max(rank, b)
+            total += tail[stop]
+            if start < stop:  # within a tie in the map, the chance of a place rises with K
+                ramp = moment[start] - moment[stop] - (a - 1) * (tail[start] - tail[stop])
+                total += ramp / (b - a + 1)
+        sums[row] = total
+
+
+def triplet_accuracy_of(block: Block) -> Floats:
+    """For each row, the share of pairs of other rows that the map puts in the data's order."""
+    shares, tree = np.empty(len(block.rows)), np.empty(block.n_rows, dtype=np.int32)
+    data, mapped = block.data.ranks, block.map.ranks
+    _count_agreement(data.order, data.last, mapped.first, mapped.last, tree, shares)
+    return shares
+
+
+@kernel
+def _count_agreement(
+    order: Indices, data_last: Indices, first: Indices, last: Indices, tree: Indices, shares: Floats
+) -> None:
+    # Walk outwards in the data a tie at a time. A Fenwick tree holds the map ranks passed so far.
+    n = len(tree)
+    for row in range(len(shares)):
+        for place in range(n):
+            tree[place] = 0
+        halves, pairs, start = 0, 0, 1
+        while start < n:
+            stop = data_last[row, order[row, start]] + 1
+            for place in range(start, stop):
+                a, b = first[row, order[row, place]], last[row, order[row, place]]
+                nearer = _count_up_to(tree, a - 1)
+                halves += nearer + (nearer if a == b else _count_up_to(tree, b))
+            for place in range(start, stop):
+                node = first[row, order[row, place]]
+                while node < n:
+                    tree[node] += 1
+                    node += node & -node
+            pairs += (stop - start) * (start - 1)
+            start = stop
+        shares[row] = halves / (2 * pairs) if pairs else 1.0
+
+
+@kernel
+def _count_up_to(tree: Indices, node: int) -> int:
+    count = 0
+    while node > 0:
+        count += tree[node]
+        node &= node - 1
+    return count
+
+
+def stress_terms(block: Block) -> Floats:
+    """For each row: its own best scale, its residual at that scale, and both sums of squares."""
+    data, mapped = block.data.scaled(), block.map.scaled()
+    data_squares, map_squares = np.vecdot(data, data), np.vecdot(mapped, mapped)
+    scales = _ratio(np.vecdot(data, mapped), map_squares)
+    data -= scales[:, None] * mapped
+    return np.c_[scales, np.vecdot(data, data), data_squares, map_squares]
+
+
+def stress_score(terms: Floats) -> Score:
+    """Move every row's residual to the one scale that is best for the whole map."""
+    scales, residuals, data_squares, map_squares = terms.T
+    best = _ratio(scales @ map_squares, map_squares.sum())
+    residuals = residuals + (scales - best) ** 2 * map_squares
+    overall = np.sqrt(_ratio(residuals.sum(), data_squares.sum()))
+    return Score(float(overall), np.sqrt(_ratio(residuals, data_squares)))
+
+
+def shepard_pairs(block: Block, n_scored: int) -> Floats:
+    """Data and map distances of the block's share of the pairs, with shape (n_pairs, 2)."""
+    n = block.n_rows
+    size = min(n - 1, max(1, SHEPARD_PAIRS // n_scored))
+    rows, steps = block.rows[:, None], np.arange(size)
+    if size < n - 1:
+        # Multiples of the golden ratio spread evenly, and keep time with no pattern in the rows.
+        steps = ((rows * size + steps) * (5**0.5 - 1) / 2 % 1 * (n - 1)).astype(np.intp)
+    columns = (rows + 1 + steps) % n
+    sides = block.data, block.map
+    return np.stack([np.take_along_axis(side.values, columns, 1).ravel() for side in sides], 1)
+
+
+def shepard_score(pair: MapPair, distances: Floats) -> float:
+    ranks = [
+        rank_rows(values[None].copy(), side.precision, np.median(side.slack, keepdims=True))
+        for side, values in zip((pair.data, pair.map), distances.T, strict=True)
+    ]
+    return float(rank_correlation(ranks[0], ranks[1], skip=0)[0])
+
+
+def rank_correlation(a: Ranks, b: Ranks, *, skip: int) -> Floats:
+    """Spearman's correlation of each row, without the ``skip`` lowest entries, which are shared."""
+    middle = a.order.shape[1] - 1 + skip
+    x, y = (np.where(r.last >= skip, r.first + r.last - float(middle), 0) for r in (a, b))
+    return correlation(x, y)
+
+
+def correlation(x: Floats, y: Floats) -> Floats:
+    """Pearson's correlation of centred rows; 0 where one of them is constant."""
+    return _ratio(np.vecdot(x, y), np.sqrt(np.vecdot(x, x) * np.vecdot(y, y))).clip(-1, 1)
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return top / np.where(bottom > 0, bottom, np.inf)
