@@ -1,1 +1,5 @@
 """Tests of shape, and the verdict on a 2-D map."""
+
+from skmanifoldcheck.inference._clusters import ClusterTest, cluster_test
+
+__all__ = ["ClusterTest", "cluster_test"]

@@ -1,0 +1,163 @@
+"""How many clusters are real."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from skmanifoldcheck._parallel import job_map, row_blocks
+from skmanifoldcheck._validation import (
+    Floats,
+    Indices,
+    Seed,
+    Table,
+    check_number,
+    check_table,
+    make_rng,
+)
+from skmanifoldcheck.distances import Metric
+from skmanifoldcheck.inference._cells import divisions
+from skmanifoldcheck.inference._cluster_plane import cluster_plane
+from skmanifoldcheck.inference._coordinates import coordinates
+from skmanifoldcheck.inference._cuts import Cut, cut
+from skmanifoldcheck.inference._result import ShapeTest
+from skmanifoldcheck.inference._ties import spread_ties
+from skmanifoldcheck.inference._valleys import MIN_ROWS
+
+_MAX_ROWS = 4000
+_NULL = "The rows form one piece, of any shape, with no gap or valley in their density."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClusterTest(ShapeTest):
+    """The outcome of `cluster_test`.
+
+    Attributes
+    ----------
+    count : int
+        The number of clusters: above 1 exactly when ``pvalue <= alpha``.
+    pvalue : float
+        The p-value of the best cut, corrected for the search.
+    statistic : float
+        The log likelihood ratio of that cut's weakest valley, less the price of the search.
+    threshold : float
+        The statistic at which the p-value is ``alpha``.
+    labels : ndarray of shape (n_samples,)
+        The cluster of every row, from 0 for the largest. An outlier joins a cluster near it.
+    null : str
+        The null hypothesis, in words.
+    null_statistics : ndarray of shape (0,)
+        Empty, as nothing is simulated.
+    n_rows_used : int
+        How many rows were tested, after sampling and counting copies once.
+    plane : ndarray of shape (n_samples, 2)
+        A view of all rows in which the clusters lie apart.
+    """
+
+    threshold: float
+    labels: Indices = field(repr=False)
+
+
+def cluster_test(
+    X: Table,
+    *,
+    metric: Metric = "euclidean",
+    alpha: float = 0.05,
+    random_state: Seed = 0,
+    n_jobs: int | None = None,
+) -> ClusterTest:
+    """Count the clusters that a gap or a deep valley in density sets apart.
+
+    A valley must fall to about a third of the density on both sides, and no path may lead
+    round it. So a skewed blob, a ring and a rolled sheet each count 1.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        Taken as given, not standardised. Of a long table 4,000 rows are tested, and all are
+        labelled.
+    metric : str or callable, default="euclidean"
+        One of scipy's names, a callable, ``"precomputed"``, ``"geodesic"``, ``"diffusion"``
+        or ``"resistance"``.
+    alpha : float, default=0.05
+        The highest chance of finding clusters in one piece.
+    random_state : int, Generator or RandomState, default=0
+        Seeds the sample and the spreading of rounded values.
+    n_jobs : int, optional
+        Workers. The result does not depend on it.
+
+    Returns
+    -------
+    ClusterTest
+
+    References
+    ----------
+    .. [1] The method is set out in :doc:`/methods/clusters`.
+
+    Examples
+    --------
+    >>> from skmanifoldcheck.datasets import make_shape
+    >>> cluster_test(make_shape("moons", random_state=0).X).count
+    2
+    >>> cluster_test(make_shape("ring", random_state=0).X).count
+    1
+    """
+    check_number(alpha, "alpha", low=0, high=1, strict=True)
+    X = check_table(X, min_rows=2, accept_sparse=True)
+    rng = make_rng(random_state)
+    n_rows = X.shape[0]
+    sample = np.sort(rng.choice(n_rows, min(n_rows, _MAX_ROWS), replace=False))
+    points = coordinates(X, metric, sample)
+    tested = spread_ties(points[sample], rng)
+
+    threshold = -np.log(alpha)
+    first = _best_cut(tested, threshold, n_jobs)
+    pieces = _pieces(_Piece(tested, np.arange(n_rows)), first, points, threshold, n_jobs)
+    labels = np.empty(n_rows, dtype=np.intp)
+    for label, rows in enumerate(sorted(pieces, key=lambda rows: (-len(rows), rows[0]))):
+        labels[rows] = label
+    statistic = first.evidence if first else 0.0
+    return ClusterTest(
+        count=len(pieces),
+        pvalue=float(np.exp(-statistic)),
+        statistic=float(statistic),
+        threshold=float(threshold),
+        labels=labels,
+        null=_NULL,
+        null_statistics=np.empty(0),
+        n_rows_used=len(tested),
+        plane=cluster_plane(points, labels, sample),
+    )
+
+
+class _Piece(NamedTuple):
+    tested: Floats
+    rows: Indices
+
+
+def _best_cut(tested: Floats, threshold: float, n_jobs: int | None) -> Cut | None:
+    if len(tested) < 2 * MIN_ROWS:
+        return None
+    cuts = job_map(partial(cut, threshold=threshold), divisions(tested), n_jobs)
+    best = max(cuts, key=lambda found: (found.surplus, found.evidence))
+    return best._replace(evidence=max(found.evidence for found in cuts))
+
+
+def _pieces(
+    piece: _Piece, found: Cut | None, points: Floats, threshold: float, n_jobs: int | None
+) -> list[Indices]:
+    """The rows of each cluster. The parts of a cut share its level, in proportion to size."""
+    if found is None or not found.borders:
+        return [piece.rows]
+    of_tested = found.pieces(piece.tested)
+    blocks = row_blocks(len(piece.rows), points.shape[1], budget=2**18)
+    of_rows = np.concatenate([found.pieces(points[piece.rows[block]]) for block in blocks])
+    clusters = []
+    for name in np.unique(of_rows):
+        part = _Piece(piece.tested[of_tested == name], piece.rows[of_rows == name])
+        stricter = threshold + np.log(len(piece.tested) / max(len(part.tested), 1))
+        clusters += _pieces(
+            part, _best_cut(part.tested, stricter, n_jobs), points, stricter, n_jobs
+        )
+    return clusters

@@ -1,0 +1,42 @@
+"""Dense Euclidean coordinates of modest width, for any table under any metric."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._validation import Floats, Indices, Table, unit_scale
+from skmanifoldcheck.distances import Metric, MetricSpace, metric_space
+
+MAX_COLUMNS = 100
+_MAX_LANDMARKS = 500
+
+
+def coordinates(X: Table, metric: Metric, sample: Indices) -> Floats:
+    """Every row in at most `MAX_COLUMNS` columns, which are learnt from the sampled rows."""
+    space = metric_space(X, metric)
+    points = space.coordinates
+    if points is None or (sparse.issparse(points) and points.shape[1] > MAX_COLUMNS):
+        return _classical_scaling(space, sample[:: -(-len(sample) // _MAX_LANDMARKS)])
+    if points.shape[1] <= MAX_COLUMNS:
+        return points.toarray() if sparse.issparse(points) else points
+    known = points[sample]
+    origin = known.mean(axis=0)
+    axes = randomized_svd(known - origin, MAX_COLUMNS, n_iter=2, random_state=0)[2].T
+    return np.vstack([(points[block] - origin) @ axes for block in row_blocks(*points.shape)])
+
+
+def _classical_scaling(space: MetricSpace, landmarks: Indices) -> Floats:
+    """Place the landmarks by their distances, and every row by its distances to them."""
+    distances = space.pairwise(landmarks)
+    unit = unit_scale(distances)
+    squares = (distances / unit) ** 2
+    means = squares.mean(axis=0)
+    values, vectors = np.linalg.eigh((means + means[:, None] - means.mean() - squares) / 2)
+    # Negative eigenvalues show how large a positive one may be and still mean nothing.
+    kept = np.flatnonzero(values > max(-values[0], 1e-12 * values[-1]))[::-1][:MAX_COLUMNS]
+    if kept.size == 0:
+        return np.zeros((space.n_rows, 1))
+    axes = vectors[:, kept] / (2 * np.sqrt(values[kept]))
+    blocks = row_blocks(space.n_rows, len(landmarks))
+    return np.vstack([(means - (space.between(b, landmarks) / unit) ** 2) @ axes for b in blocks])
