@@ -1,0 +1,5 @@
+"""t-SNE maps under any metric."""
+
+from skmanifoldcheck.embedding._tsne import CosineTSNE
+
+__all__ = ["CosineTSNE"]

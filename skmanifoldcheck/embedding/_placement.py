@@ -1,0 +1,63 @@
+"""Placing new rows on a finished map, each on its own."""
+
+import numpy as np
+
+from skmanifoldcheck._parallel import row_blocks, thread_map
+from skmanifoldcheck._validation import Floats
+from skmanifoldcheck.distances import Neighbors
+from skmanifoldcheck.embedding._affinities import conditional_probabilities, neighbor_matrix
+from skmanifoldcheck.embedding._attraction import attract, kernel_points
+from skmanifoldcheck.embedding._tree import CellTree, Singles
+
+PERPLEXITY = 5.0
+_EXAGGERATION = 1.5
+_N_ROUNDS = 6
+_STEPS_PER_ROUND = 5
+_ANGLE = 0.7
+
+
+def place(embedding: Floats, squares: Neighbors, perplexity: float, n_jobs: int | None) -> Floats:
+    """Positions for new rows, given their squared distances to their nearest mapped rows."""
+    positions = embedding[squares.indices[:, 0]]
+    # A row that was fitted keeps its position, even if an earlier step has rounded it.
+    middle = squares.distances[:, squares.distances.shape[1] // 2]
+    new = np.flatnonzero(squares.distances[:, 0] > 1e-8 * middle)
+    points = kernel_points(embedding)
+    tree = CellTree(len(points))
+    tree.build(points)
+
+    def place_block(block: slice) -> None:
+        rows = new[block]
+        near = Neighbors(squares.indices[rows], squares.distances[rows])
+        positions[rows] = _descend(points, tree, near, perplexity)[:, : embedding.shape[1]]
+
+    thread_map(place_block, row_blocks(len(new), 1, budget=2**11), n_jobs)
+    return positions
+
+
+def _descend(points: Singles, tree: CellTree, squares: Neighbors, perplexity: float) -> Singles:
+    """Lower each row's own divergence: between its neighbours in the data and on the map."""
+    probabilities = conditional_probabilities(squares.distances, perplexity)
+    P = neighbor_matrix(squares.indices, probabilities, len(points))
+    positions = _best_neighbor(points[squares.indices], probabilities)
+    n_rows, n_axes = positions.shape
+    each_alone = np.arange(n_rows + 1)
+    axes, repulsion = np.zeros((3, n_rows), np.float32), np.empty((4, n_rows), np.float32)
+    attraction = np.empty_like(positions)
+    for _ in range(_N_ROUNDS):
+        axes[:n_axes] = positions.T
+        tree.repel(axes, each_alone, each_alone, _ANGLE, repulsion)
+        push = np.ascontiguousarray((repulsion[:n_axes] / (_EXAGGERATION * repulsion[3])).T)
+        for _ in range(_STEPS_PER_ROUND):
+            attract(positions, points, P, slice(0, n_rows), attraction)
+            positions += push - attraction
+    return positions
+
+
+def _best_neighbor(near: Singles, probabilities: Singles) -> Singles:
+    """Of each row's neighbours' positions, the one where the attraction's energy is least."""
+    inverse_kernel = 1 + sum(
+        (axis[:, :, None] - axis[:, None]) ** 2 for axis in near.transpose(2, 0, 1)
+    )
+    energies = np.einsum("ijk,ik->ij", np.log(inverse_kernel), probabilities)
+    return near[np.arange(len(near)), energies.argmin(axis=1)]
