@@ -7,7 +7,7 @@ from scipy.special import betaln, digamma, zeta
 
 from skmanifoldcheck._validation import Floats
 
-_LOG_RANGE = (-700.0, 230.0)  # of weights and shapes; a product of three shapes stays finite
+_LARGEST_SHAPE = 1e130
 _LARGE_SHAPE = 1e5  # past it, a difference of digammas is more accurate as a series
 
 
@@ -42,8 +42,9 @@ class Components(NamedTuple):
 
     @classmethod
     def from_logs(cls, logs: Floats) -> "Components":
-        values = np.exp(np.clip(logs, *_LOG_RANGE))
-        return cls(values[:, 0] / values[:, 0].sum(), *np.hsplit(values[:, 1:], 2))
+        values = np.exp(logs)
+        a, b = values[:, 1:].reshape(len(logs), 2, -1).swapaxes(0, 1)
+        return cls(values[:, 0] / values[:, 0].sum(), a, b)
 
     def posterior(self, statistics: Floats) -> tuple[Floats, Floats]:
         """Each row's log density, and the responsibilities as (k, n_rows)."""
@@ -63,43 +64,48 @@ class Floor(NamedTuple):
     variance: Floats
     logit_variance: Floats
 
+    def lowering(self, mean_logs: Floats) -> Floats:
+        """What to take from both mean logs, which is how a bound on a + b acts in the M step."""
+        geometric = np.exp(mean_logs)
+        spread = geometric.prod(axis=0) / geometric.sum(axis=0) ** 2 + 1e-100  # m (1 - m)
+        least = np.maximum(self.variance / spread, self.logit_variance * spread) / 2
+        return np.maximum(np.minimum(least, 0.25) - _slack(mean_logs), 0)
 
-def likeliest_shapes(mean_logs: Floats, floor: Floor) -> Floats:
-    """The stacked a and b whose means of log u and log(1 - u) are the stacked ``mean_logs``."""
-    mean_logs, slack = _widened(mean_logs, floor)
-    shapes = 0.5 + np.exp(np.minimum(mean_logs - np.log(2 * slack), _LOG_RANGE[1]))
+
+def _slack(mean_logs: Floats) -> Floats:
+    """What the geometric means of u and 1 - u lack of summing to 1: about var / (2 m (1 - m))."""
+    return -np.expm1(mean_logs.max(axis=0)) - np.exp(mean_logs.min(axis=0))
+
+
+def expected_logs(shapes: Floats) -> Floats:
+    """The stacked means of log u and log(1 - u) under the stacked shapes a and b."""
+    total = shapes.sum(axis=0)
+    logs = digamma(shapes) - digamma(total)
+    if (large := shapes > _LARGE_SHAPE).any():
+        ratio = shapes[::-1] / shapes
+        return np.where(large, -np.log1p(ratio) - ratio / (2 * total), logs)
+    return logs
+
+
+def likeliest_shapes(mean_logs: Floats) -> Floats:
+    """The inverse of `expected_logs`, by Newton's method on the logs of both sides."""
+    shapes = 0.5 + np.exp(mean_logs) / (2 * _slack(mean_logs))
     for _ in range(50):
         step = _newton_step(shapes, mean_logs)
         size = np.abs(step).max(axis=0)
-        shapes = np.minimum(shapes * np.exp(step / np.maximum(1, size / 2)), np.exp(_LOG_RANGE[1]))
+        shapes = np.minimum(shapes * np.exp(step / np.maximum(1, size / 2)), _LARGEST_SHAPE)
         if (size < 1e-5 + 1e-13 * shapes.min(axis=0)).all():
             break
     return shapes
 
 
-def _widened(mean_logs: Floats, floor: Floor) -> tuple[Floats, Floats]:
-    """Lower both means as far as the floor asks, which is how a bound on a + b acts on them.
-
-    The slack is what the geometric means of u and 1 - u lack of summing to 1. It is about
-    var(u) / (2 m (1 - m)) at mean m, and 0 when all values are equal.
-    """
-    geometric = np.exp(mean_logs)
-    slack = -np.expm1(mean_logs.max(axis=0)) - geometric.min(axis=0)
-    spread = geometric.prod(axis=0) / geometric.sum(axis=0) ** 2 + 1e-100
-    least = np.maximum(floor.variance / spread, floor.logit_variance * spread) / 2
-    widened = np.maximum(slack, np.minimum(least, 0.25))
-    return mean_logs - (widened - slack), widened
-
-
 def _newton_step(shapes: Floats, mean_logs: Floats) -> Floats:
-    """A step in log a and log b towards digamma(a + b) - digamma(shapes) = -mean_logs."""
     total = shapes.sum(axis=0)
     cross = shapes * zeta(2, total)
-    gap = digamma(total) - digamma(shapes)
     own = shapes * zeta(2, shapes) - cross
     if (large := shapes > _LARGE_SHAPE).any():
         share = shapes[::-1] / total
-        gap = np.where(large, np.log1p(shapes[::-1] / shapes) + share / (2 * shapes), gap)
         own = np.where(large, share * (1 + (2 - share) / (2 * shapes)), own)
-    residual = gap * np.log(gap / -mean_logs)
+    expected = expected_logs(shapes)
+    residual = expected * np.log(mean_logs / expected)
     return (own[::-1] * residual + (cross * residual)[::-1]) / (own.prod(0) - cross.prod(0))

@@ -62,11 +62,11 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         Values exactly on an edge are set apart as ``boundary_mass_``, or replaced by the nearest
         training value inside the support.
     tol : float, default=1e-10
-        EM stops when a step adds less than this to the mean log-likelihood.
+        EM stops when its next step promises less than this in mean log-likelihood.
     reg_covar : float, default=1e-6
         A component's least variance, as a share of its column's, both on the logit scale.
     max_iter : int, default=1000
-    n_init : int, default=1
+    n_init : int, default=4
         The number of starts, of which the best is kept.
     init_params : {"kmeans", "k-means++", "random", "random_from_data"}, default="kmeans"
     weights_init : array of shape (n_components,), optional
@@ -101,8 +101,7 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
 
     References
     ----------
-    Varadhan and Roland (2008). Simple and globally convergent methods for accelerating the
-    convergence of any EM algorithm. Scandinavian Journal of Statistics 35.
+    Marchetti, arXiv:2605.13520, fits such a mixture to pairwise cosine distances.
 
     Examples
     --------
@@ -124,7 +123,7 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         tol: float = 1e-10,
         reg_covar: float = 1e-6,
         max_iter: int = 1000,
-        n_init: int = 1,
+        n_init: int = 4,
         init_params: str = "kmeans",
         weights_init: ArrayLike | None = None,
         means_init: ArrayLike | None = None,
@@ -175,7 +174,13 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
     def _check_parameters(self) -> None:
         for name in ("n_components", "n_init", "verbose_interval"):
             check_number(getattr(self, name), name, integer=True, low=1)
-        check_size(self.n_components, MAX_COMPONENTS, "BetaMixture", "use fewer", unit="components")
+        check_size(
+            self.n_components,
+            MAX_COMPONENTS,
+            "BetaMixture",
+            "lower n_components",
+            unit="components",
+        )
         check_number(self.max_iter, "max_iter", integer=True, low=0)
         check_number(self.tol, "tol", low=0)
         check_number(self.reg_covar, "reg_covar", low=0)

@@ -80,6 +80,8 @@ def draw_start(
     elif method == "random":
         labels = rng.integers(k, size=len(weights))
     else:
+        # k-means ends in the same place from most seeds, so later starts keep to its seeding.
+        method = "k-means++" if method == "kmeans" and number > 1 else method
         labels = _divide(_points(rows, number), weights, k, method, seed)
     shares = ((labels == np.arange(k)[:, None]) + _LEAK * rng.random((k, len(labels)))) * weights
     return given.override(maximise(shares @ rows.statistics.T, shares.sum(axis=1), floor))

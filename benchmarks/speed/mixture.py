@@ -1,0 +1,39 @@
+"""BetaMixture against a Gaussian mixture with as many components, both at their defaults."""
+
+from functools import partial
+
+import numpy as np
+from sklearn.mixture import GaussianMixture
+
+from benchmarks.speed._race import Race, n_jobs
+from skmanifoldcheck import BetaMixture
+
+_STATES = np.array([[2.0, 14.0], [11.0, 2.5], [6.0, 6.0]])  # a and b, as in methylation levels
+
+
+def _levels(n_rows: int, n_columns: int, k: int, shrink: int) -> np.ndarray:
+    rng = np.random.default_rng(0)
+    a, b = _STATES[rng.integers(k, size=n_rows // shrink)].T
+    return rng.beta(a[:, None], b[:, None], (len(a), n_columns))
+
+
+def _race(n_rows: int, n_columns: int, k: int, target: float | None = None) -> Race:
+    gaussian = partial(GaussianMixture, k, covariance_type="diag", random_state=0)
+    return Race(
+        job=f"BetaMixture, {k} components",
+        data=f"{n_rows:,} x {n_columns}",
+        make=partial(_levels, n_rows, n_columns, k),
+        ours=lambda X: BetaMixture(k, n_jobs=n_jobs()).fit(X),
+        peers={"GaussianMixture": lambda X: gaussian().fit(X)},
+        targets={"GaussianMixture": target} if target else {},
+        quality=lambda X, mixture: mixture.score(X),
+        warm_shrink=max(1, n_rows // 5_000),
+    )
+
+
+RACES = [
+    _race(1_000, 1, 2),
+    _race(1_000_000, 1, 2, target=3),
+    _race(1_000_000, 1, 3, target=3),
+    _race(125_000, 8, 3, target=3),
+]
