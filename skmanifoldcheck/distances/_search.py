@@ -1,6 +1,7 @@
 """The one nearest-neighbour search."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,11 @@ from scipy.spatial import KDTree
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._validation import Floats, Indices, Table
-from skmanifoldcheck.distances._squared import squared_distances
+from skmanifoldcheck.distances._cells import Cells
+from skmanifoldcheck.distances._screen import Screen, smallest_sorted
+from skmanifoldcheck.distances._squared import SparsePoints
 
-_MAX_TREE_COLUMNS = 6
+MAX_ALWAYS_EXACT = 10_000
 
 
 class Neighbors(NamedTuple):
@@ -21,35 +24,84 @@ class Neighbors(NamedTuple):
     distances: Floats
 
 
+class PointIndex:
+    """Euclidean neighbour search over dense or sparse points, by the quickest method.
+
+    The method depends on the points and on k, never on the queries.
+    """
+
+    def __init__(self, points: Table) -> None:
+        self._points = points
+        self._tree: KDTree | None = None
+        self._cells: Cells | None = None
+
+    def nearest(
+        self, queries: Table, k: int, *, approximate: bool = False, n_jobs: int | None = None
+    ) -> Neighbors:
+        """The k points nearest to each query, with their squared distances."""
+        points = self._points
+        n_points, n_columns = points.shape
+        if sparse.issparse(points) or sparse.issparse(queries):
+            measure = SparsePoints(points).squared_distances
+            shape = queries.shape[0], n_points
+            return nearest_by_blocks(lambda block: measure(queries[block]), shape, k, n_jobs)
+        # The break-even sizes are measured ones.
+        if (
+            approximate
+            and n_columns > 3
+            and n_points > max(MAX_ALWAYS_EXACT, 1.6e6 / (n_columns + 30))
+        ):
+            self._cells = self._cells or Cells(points, n_jobs)
+            return Neighbors(*self._cells.nearest(queries, k, n_jobs))
+        if n_points > 25 * int(k) * 2**n_columns:
+            self._tree = self._tree or KDTree(points)
+            search, size = partial(_ask_tree, self._tree), 2**18 // k
+        else:
+            search = partial(Screen(points).nearest)
+            size = min(max(2**18 // n_points, 128), 2**24 // n_points)
+        blocks = row_blocks(len(queries), 1, budget=size)
+        return _gather(lambda block: search(queries[block], k), blocks, k, n_jobs)
+
+
 def nearest_points(
     queries: Table, points: Table, k: int, *, approximate: bool = False, n_jobs: int | None = None
 ) -> Neighbors:
     """The k points nearest to each query, with their squared Euclidean distances."""
-    if sparse.issparse(points) or sparse.issparse(queries) or points.shape[1] > _MAX_TREE_COLUMNS:
-        return nearest_by_blocks(
-            lambda block: squared_distances(queries[block], points),
-            (queries.shape[0], points.shape[0]),
-            k,
-            n_jobs,
-        )
-    distances, indices = KDTree(points).query(queries, range(1, k + 1))
-    return Neighbors(indices, distances**2)
+    return PointIndex(points).nearest(queries, k, approximate=approximate, n_jobs=n_jobs)
 
 
 def nearest_by_blocks(
     distances_of: Callable[[slice], Floats], shape: tuple[int, int], k: int, n_jobs: int | None
 ) -> Neighbors:
     """The k smallest entries of each row of a distance matrix that is never held whole."""
+    return _gather(lambda block: _smallest(distances_of(block), k), row_blocks(*shape), k, n_jobs)
 
-    def smallest(block: slice) -> tuple[Indices, Floats]:
-        distances = distances_of(block)
-        chosen = np.argpartition(distances, k - 1, axis=1)[:, :k]
-        distances = np.take_along_axis(distances, chosen, axis=1)
-        order = np.lexsort((chosen, distances))
-        return np.take_along_axis(chosen, order, 1), np.take_along_axis(distances, order, 1)
 
-    parts = thread_map(smallest, row_blocks(*shape), n_jobs)
-    return Neighbors(*map(np.concatenate, zip(*parts, strict=True)))
+def _ask_tree(tree: KDTree, queries: Floats, k: int) -> tuple[Indices, Floats]:
+    distances, indices = tree.query(queries, range(1, k + 1))
+    return indices, distances**2
+
+
+def _smallest(distances: Floats, k: int) -> tuple[Indices, Floats]:
+    chosen = np.sort(np.argpartition(distances, k - 1, axis=1)[:, :k], axis=1)
+    ranks, smallest = smallest_sorted(np.take_along_axis(distances, chosen, axis=1), k)
+    return np.take_along_axis(chosen, ranks, axis=1), smallest
+
+
+def _gather(
+    search: Callable[[slice], tuple[Indices, Floats]],
+    blocks: list[slice],
+    k: int,
+    n_jobs: int | None,
+) -> Neighbors:
+    shape = blocks[-1].stop, k
+    found = Neighbors(np.empty(shape, np.intp), np.empty(shape))
+
+    def fill(block: slice) -> None:
+        found.indices[block], found.distances[block] = search(block)
+
+    thread_map(fill, blocks, n_jobs)
+    return found
 
 
 def without_self(neighbors: Neighbors) -> Neighbors:

@@ -13,7 +13,7 @@ _TILE = 64
 def squared_distances(A: Table, B: Table) -> Floats:
     """Squared distance from each row of A to each row of B."""
     if sparse.issparse(A) or sparse.issparse(B):
-        return _from_products(sparse.csr_array(A), sparse.csr_array(B))
+        return SparsePoints(B).squared_distances(A)
     A, B = read_only(A), read_only(B)
     squares = np.empty((len(A), len(B)))
     for block in row_blocks(len(A), B.size, budget=2**29):
@@ -49,8 +49,19 @@ def _sum_squared_differences(A: Floats, B: Floats, squares: Floats) -> None:
                 squares[i, start + j] = sums[j]
 
 
-def _from_products(A: sparse.csr_array, B: sparse.csr_array) -> Floats:
-    norms = np.add.outer((A * A).sum(axis=1), (B * B).sum(axis=1))
-    squares = norms - 2 * (A @ B.T).toarray()
-    squares[squares < 1e-14 * norms] = 0.0  # round-off, as between duplicates
-    return squares
+class SparsePoints:
+    """Sparse rows, laid out for many products with other rows."""
+
+    def __init__(self, points: Table) -> None:
+        points = sparse.csr_array(points)
+        self._norms = (points * points).sum(axis=1)
+        self._factors = (-2 * points.T).tocsr()
+
+    def squared_distances(self, rows: Table) -> Floats:
+        """Squared distance from each of these rows to each point."""
+        rows = sparse.csr_array(rows)
+        norms = np.add.outer((rows * rows).sum(axis=1), self._norms)
+        squares = (rows @ self._factors).toarray()
+        squares += norms
+        squares[squares < 1e-14 * norms] = 0.0  # round-off, as between duplicates
+        return squares
