@@ -43,6 +43,13 @@ _ALIASES: dict[Metric, str] = {
 _SPARSE_METRICS = ("euclidean", "sqeuclidean", "cosine")
 
 
+def check_metric(metric: Metric, name: str = "metric") -> None:
+    """Require a callable or a known name."""
+    names = sorted(map(str, [*_SPACES, *_SCIPY_NAMES.split(), *_ALIASES]))
+    if not (callable(metric) or (isinstance(metric, str) and metric in names)):
+        raise ValueError(f"{name} must be a callable or one of {', '.join(names)}; got {metric!r}.")
+
+
 def metric_space(X: Table, metric: Metric = "euclidean") -> MetricSpace:
     """The rows of a validated table under a metric. The space holds no reference to X.
 
@@ -53,13 +60,8 @@ def metric_space(X: Table, metric: Metric = "euclidean") -> MetricSpace:
         A name from `scipy.spatial.distance`, a function of two rows, ``"precomputed"``,
         ``"geodesic"``, ``"diffusion"`` or ``"resistance"``.
     """
-    names = sorted(map(str, [*_SPACES, *_SCIPY_NAMES.split(), *_ALIASES]))
-    if not callable(metric):
-        if not isinstance(metric, str) or metric not in names:
-            raise ValueError(
-                f"metric must be a callable or one of {', '.join(names)}; got {metric!r}."
-            )
-        metric = _ALIASES.get(metric, metric)
+    check_metric(metric)
+    metric = metric if callable(metric) else _ALIASES.get(metric, metric)
     if sparse.issparse(X) and metric not in _SPARSE_METRICS:
         raise ValueError(
             f"Sparse input works with the metrics {', '.join(_SPARSE_METRICS)}, not {metric!r}; "
