@@ -1,9 +1,10 @@
-"""Splitting work into pieces and running them through joblib."""
+"""Splitting work into pieces and running them side by side."""
 
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,9 +21,12 @@ def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
 ) -> list[Result]:
     """Run jobs that share memory, in threads whatever backend is set."""
-    if n_jobs in (None, 1):
+    items = list(items)
+    if n_jobs in (None, 1) or len(items) < 2:
         return [function(item) for item in items]
-    return Parallel(n_jobs=n_jobs, require="sharedmem")(delayed(function)(item) for item in items)
+    # joblib polls for results every 10 ms, which is longer than many of these jobs take.
+    with ThreadPoolExecutor(effective_n_jobs(n_jobs)) as pool:
+        return list(pool.map(function, items))
 
 
 def row_blocks(n_rows: int, row_cost: int, budget: int = 2**21) -> list[slice]:
