@@ -1,17 +1,21 @@
-"""Sets of vertices as rows of 64-bit words."""
+"""Sets of vertices as rows of 64-bit words, and graphs as one such row per vertex."""
 
 from typing import Any, TypeAlias
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._validation import Indices
 
 Words: TypeAlias = NDArray[np.uint64]
 
 ZERO, ONE = np.uint64(0), np.uint64(1)
+
+# A part of a kernel. A real call would count references to each array, which costs more than
+# most of these parts do.
+inlined = register_jitable(forceinline=True)
 
 
 def empty_sets(n_sets: int, n_vertices: int) -> Words:
@@ -20,7 +24,7 @@ def empty_sets(n_sets: int, n_vertices: int) -> Words:
 
 @intrinsic
 def lowest_bit(typing_context: Any, word: Any) -> Any:
-    """The position of a word's lowest set bit."""
+    """The position of a word's lowest set bit, in one instruction."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
@@ -28,26 +32,33 @@ def lowest_bit(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
-@kernel
+@inlined
 def bit(vertex: int) -> np.uint64:
     """A vertex's bit within its word, which is word number ``vertex >> 6``."""
     return ONE << np.uint64(vertex & 63)
 
 
-@kernel
-def intersect(sets: Words, a: int, b: int, common: Words) -> bool:
-    """Write the members that sets a and b share to ``common``; is there any?"""
+@inlined
+def connect(graph: Words, u: int, v: int) -> None:
+    graph[u, v >> 6] |= bit(v)
+    graph[v, u >> 6] |= bit(u)
+
+
+@inlined
+def intersect(graph: Words, u: int, sets: Words, v: int, common: Words) -> bool:
+    """Write the neighbours of u that are in set v to ``common``; is there any?"""
     found = ZERO
     for word in range(len(common)):
-        common[word] = sets[a, word] & sets[b, word]
-        found |= common[word]
+        shared = graph[u, word] & sets[v, word]
+        common[word] = shared
+        found |= shared
     return found != ZERO
 
 
-@kernel
-def first_member(members: Words) -> int:
+@inlined
+def lowest_member(sets: Words, row: int) -> int:
     """The lowest vertex in a set, or -1 if it is empty."""
-    for word in range(len(members)):
-        if members[word]:
-            return 64 * word + lowest_bit(members[word])
-    return -1
+    word = 0
+    while word < sets.shape[1] - 1 and not sets[row, word]:
+        word += 1
+    return 64 * word + lowest_bit(sets[row, word]) if sets[row, word] else -1

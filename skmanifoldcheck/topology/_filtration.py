@@ -1,0 +1,160 @@
+"""Exact Vietoris-Rips persistence of a distance matrix."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from math import comb
+from typing import TypeVar
+
+import numpy as np
+
+from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._validation import Floats, Indices, check_number, check_size
+from skmanifoldcheck.topology._bits import ONE, empty_sets
+from skmanifoldcheck.topology._circular import loop_angles
+from skmanifoldcheck.topology._classes import Bars, Homology, no_classes
+from skmanifoldcheck.topology._edges import Edges, Slab, cut_into_slabs, ends
+from skmanifoldcheck.topology._sweep import no_labels, sweep_loops, sweep_voids
+
+Result = TypeVar("Result")
+
+MAX_ROWS = {0: 10_000, 1: 10_000, 2: 1_000}  # by the highest degree
+_MAX_SUMS = 2**24
+_WAY_OUT = "use landmarks, as with RipsPersistence(n_landmarks=300)"
+
+
+class RipsFiltration:
+    """The persistent homology (mod 2) of a distance matrix, with what lies behind each loop.
+
+    This is the engine of :class:`~skmanifoldcheck.RipsPersistence`, for callers that make many
+    matrices of their own: the distances are trusted, not checked.
+
+    Parameters
+    ----------
+    D : ndarray of shape (n_samples, n_samples)
+        Symmetric, finite and not negative, with a zero diagonal.
+    max_dimension : {0, 1, 2}, default=1
+        The highest degree: 0 for connected pieces, 1 for loops, 2 for voids.
+
+    Attributes
+    ----------
+    diagrams : list of ndarray of shape (n_bars, 2)
+        Birth and death for each degree from 0, longest bar first.
+    loops : ndarray
+        The records behind ``diagrams[1]``, followed by those of bars without length.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> square = np.array([[0, 1, 2, 1], [1, 0, 1, 2], [2, 1, 0, 1], [1, 2, 1, 0]])
+    >>> RipsFiltration(square).diagrams[1]
+    array([[1., 2.]])
+    """
+
+    def __init__(self, D: Floats, max_dimension: int = 1) -> None:
+        check_exact(len(D), max_dimension)
+        self._D = D = np.require(D, np.float64, ["C", "W", "E"])
+        slabs = cut_into_slabs(D)
+        find_loops = partial(_find_loops, slabs, max_dimension)
+        loops, joins = _with_storage(find_loops, 1024 + D.size // 8)
+        self.loops, loop_diagram = _by_length(D, loops)
+        self.diagrams = [_piece_diagram(D, joins), loop_diagram][: max_dimension + 1]
+        if max_dimension == 2:
+            voids, _ = _with_storage(partial(_find_voids, slabs, loops), 1024 + 4 * D.size)
+            self.diagrams.append(_by_length(D, voids)[1])
+
+    @property
+    def birth_edges(self) -> Indices:
+        """The two rows whose edge closes each loop, of shape (n_loops, 2)."""
+        return np.column_stack(ends(self.loops["birth"][: len(self.diagrams[1])]))
+
+    @property
+    def death_edges(self) -> Indices:
+        """The two rows whose edge fills each loop in, of shape (n_loops, 2)."""
+        return np.column_stack(ends(self.loops["death"][: len(self.diagrams[1])]))
+
+    def angles(self, bars: Sequence[int]) -> Floats:
+        """Each row's angle round some loops, given by their places in ``diagrams[1]``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, len(bars))
+            Radians. A loop that exists only mod 2, such as that of a projective plane, has no
+            angle: its column is NaN.
+        """
+        return loop_angles(self._D, self.loops, np.arange(len(self.diagrams[1]))[list(bars)])
+
+
+def rips_diagrams(D: Floats, max_dimension: int = 1) -> list[Floats]:
+    """The ``diagrams`` of :class:`RipsFiltration`, which takes the same arguments."""
+    return RipsFiltration(D, max_dimension).diagrams
+
+
+def check_exact(n_rows: int, max_dimension: int) -> None:
+    """Refuse a degree that is not offered, or too many rows for it."""
+    check_number(max_dimension, "max_dimension", integer=True, low=0, high=2)
+    check_size(n_rows, MAX_ROWS[max_dimension], f"Exact H{max_dimension}", _WAY_OUT)
+
+
+def _with_storage(sweep: Callable[[Homology], Result], capacity: int) -> tuple[Bars, Result]:
+    """Run a sweep, again with more room whenever its classes outgrow their storage."""
+    while True:
+        h = no_classes(min(capacity, _MAX_SUMS))
+        result = sweep(h)
+        if not h.counts[0]["full"]:
+            return h.bars[: h.counts[0]["dead"]].copy(), result
+        if capacity >= _MAX_SUMS:
+            raise ValueError(
+                "These distances are so close to random that exact persistence needs over 2 GB; "
+                f"reduce the columns first, or {_WAY_OUT}."
+            )
+        capacity *= 16
+
+
+def _find_loops(slabs: list[Slab], max_dimension: int, h: Homology) -> Edges:
+    """Sweep the slabs in which anything happens; return the edges that join pieces."""
+    n_rows, counts = len(slabs[0].D), h.counts[0]
+    labels, parents, joins = no_labels(n_rows, 1), np.arange(n_rows), np.zeros(n_rows, np.int64)
+    for slab in slabs:
+        if counts["born"] > counts["dead"] or not slab.all_have_detours():
+            graph = slab.before.copy()
+            for edges in _batches(slab, h, edge_cost=2**8):
+                sweep_loops(edges, graph, labels, h, parents, joins)
+    return joins
+
+
+def _find_voids(slabs: list[Slab], loops: Bars, h: Homology) -> None:
+    n_rows = len(slabs[0].D)
+    labels, fillings = no_labels(n_rows, 2), empty_sets(comb(n_rows, 2), n_rows)
+    u, v = ends(loops["death"])
+    for w in (loops["apex"], loops["witness"]):
+        np.bitwise_or.at(fillings, (u * (u - 1) // 2 + v, w >> 6), ONE << (w & 63).view(np.uint64))
+    for slab in slabs:
+        if not slab.starts_as_cone():
+            graph = slab.before.copy()
+            for edges in _batches(slab, h, edge_cost=2**13):
+                sweep_voids(edges, graph, labels, h, fillings)
+
+
+def _batches(slab: Slab, h: Homology, edge_cost: int) -> Iterator[Edges]:
+    """A slab's edges in batches, between which Ctrl-C is heard and full storage is noticed."""
+    if not h.counts[0]["full"]:
+        edges = slab.sorted_edges()
+        for block in row_blocks(len(edges), edge_cost):
+            if not h.counts[0]["full"]:
+                yield edges[block]
+
+
+def _by_length(D: Floats, bars: Bars) -> tuple[Bars, Floats]:
+    """The bars from long to short, and the diagram of those that have any length."""
+    diagram = np.empty((len(bars), 2))
+    births, deaths = diagram.T
+    births[:], deaths[:] = D[ends(bars["birth"])], D[ends(bars["death"])]
+    order = np.lexsort((births, births - deaths))
+    return bars.take(order), diagram.take(order[: np.count_nonzero(deaths > births)], axis=0)
+
+
+def _piece_diagram(D: Floats, joins: Edges) -> Floats:
+    deaths = np.sort(D[ends(joins)])[::-1]
+    diagram = np.zeros((1 + np.count_nonzero(deaths), 2))
+    diagram[0, 1], diagram[1:, 1] = np.inf, deaths[: len(diagram) - 1]
+    return diagram

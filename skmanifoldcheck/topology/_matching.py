@@ -1,0 +1,174 @@
+"""Exact distances between persistence diagrams."""
+
+from bisect import bisect_left
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from skmanifoldcheck._validation import Floats, check_number, check_size
+
+_MAX_WASSERSTEIN_BARS = 10_000
+
+
+def bottleneck_distance(a: ArrayLike, b: ArrayLike, *, scale_free: bool = False) -> float:
+    """The farthest that any bar moves in the best matching of two diagrams, exactly.
+
+    A bar moves to a bar of the other diagram, by the larger of the changes in birth and death,
+    or to the diagonal, by half its length. Infinite bars match only each other.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (n_bars, 2)
+        Births and deaths in one degree, such as ``RipsPersistence().fit(X).diagrams_[1]``.
+    scale_free : bool, default=False
+        Divide each diagram by its largest finite value first. Between two metrics, the raw
+        distance mostly measures their units.
+
+    Returns
+    -------
+    float
+        Infinite if the diagrams differ in their number of infinite bars.
+
+    Examples
+    --------
+    >>> bottleneck_distance([[6, 15], [9, 12], [9, 12]], [[5, 9], [5, 9], [2, 4], [8, 16]])
+    2.0
+    >>> bottleneck_distance([[1, 2]], [[10, 20]], scale_free=True)
+    0.0
+    """
+    return _bottleneck(*_finite_bars_and_shifts(a, b, scale_free))
+
+
+def wasserstein_distance(
+    a: ArrayLike,
+    b: ArrayLike,
+    *,
+    order: float = 1,
+    internal_p: float = np.inf,
+    scale_free: bool = False,
+) -> float:
+    """The total that bars move in the best matching of two diagrams, exactly.
+
+    Parameters
+    ----------
+    a, b : array-like of shape (n_bars, 2)
+        Births and deaths in one degree; at most 10,000 bars between them.
+    order : float, default=1
+        The total is the norm of this order, finite and at least 1, of all the moves.
+    internal_p : float, default=inf
+        The order of the norm that measures one move in the plane of births and deaths.
+    scale_free : bool, default=False
+        Divide each diagram by its largest finite value first.
+
+    Returns
+    -------
+    float
+        Infinite if the diagrams differ in their number of infinite bars.
+
+    Examples
+    --------
+    >>> wasserstein_distance([[0, 4], [1, 2]], [[0, 5]])
+    1.5
+    """
+    check_number(order, "order", low=1)
+    if internal_p != np.inf:
+        check_number(internal_p, "internal_p", low=1)
+    first, second, shifts = _finite_bars_and_shifts(a, b, scale_free)
+    way_out = "drop the shortest bars or use bottleneck_distance"
+    n_bars = len(first) + len(second)
+    check_size(n_bars, _MAX_WASSERSTEIN_BARS, "wasserstein_distance", way_out, unit="bars")
+    # In units of the bottleneck distance, the powers that matter neither overflow nor vanish.
+    unit = _bottleneck(first, second, shifts)
+    if unit in (0, np.inf):
+        return unit
+    with np.errstate(over="ignore"):
+        costs = _moves(first, second, unit, internal_p)
+        costs **= order
+    total = costs[linear_sum_assignment(costs)].sum() + ((shifts / unit) ** order).sum()
+    return float(unit * total ** (1 / order))
+
+
+def _moves(a: Floats, b: Floats, unit: float, p: float) -> Floats:
+    """The length of each move, when each diagram is padded with the other's diagonal points."""
+    moves = np.zeros((len(a) + len(b),) * 2)
+    exact_unit = np.ldexp(1.0, np.frexp(unit)[1])
+    moves[: len(a), : len(b)] = cdist(a / exact_unit, b / exact_unit, "minkowski", p=p)
+    moves *= exact_unit / unit
+    moves[: len(a), len(b) :] = _half_lengths(a)[:, None] / unit * 2 ** (1 / p)
+    moves[len(a) :, : len(b)] = _half_lengths(b) / unit * 2 ** (1 / p)
+    return moves
+
+
+def _bottleneck(a: Floats, b: Floats, shifts: Floats) -> float:
+    # If the long bars of each side can be matched, one matching serves both (Mendelsohn-Dulmage).
+    return float(_least_reach(b, a, _least_reach(a, b, shifts.max(initial=0.0))))
+
+
+def _least_reach(a: Floats, b: Floats, low: float) -> float:
+    """The least move, from ``low`` up, that gives each bar of a the diagonal or its own bar of b."""
+    halves, tree = _half_lengths(a), KDTree(b)
+    low = np.minimum(halves, tree.query(a, p=np.inf)[0]).max(initial=low)
+    a, halves = a[halves > low], halves[halves > low]
+    if not len(a):
+        return low
+    high = low
+    while True:
+        pairs = KDTree(a).sparse_distance_matrix(tree, high, p=np.inf, output_type="ndarray")
+        if _can_match(pairs, halves, len(b), high):
+            break
+        low, high = high, max(2 * high, halves.max() / 2**20)
+    reaches = np.unique(np.concatenate([pairs["v"], halves, [high]]))
+    reaches = reaches[(low <= reaches) & (reaches <= high)]
+    return reaches[bisect_left(reaches, True, key=lambda r: _can_match(pairs, halves, len(b), r))]
+
+
+def _can_match(pairs: np.ndarray, halves: Floats, n_partners: int, reach: float) -> bool:
+    is_long = halves > reach
+    pairs = pairs[(pairs["v"] <= reach) & is_long[pairs["i"]]]
+    graph = sparse.csr_array(
+        (np.ones(len(pairs), bool), (pairs["i"].astype(np.int32), pairs["j"].astype(np.int32))),
+        (len(halves), n_partners),
+    )
+    return np.count_nonzero(maximum_bipartite_matching(graph) >= 0) == np.count_nonzero(is_long)
+
+
+def _half_lengths(bars: Floats) -> Floats:
+    return (bars[:, 1] - bars[:, 0]) / 2
+
+
+def _finite_bars_and_shifts(
+    a: ArrayLike, b: ArrayLike, scale_free: bool
+) -> tuple[Floats, Floats, Floats]:
+    """Both diagrams' finite bars, and how far the infinite ones must move."""
+    diagrams = [_checked(a, "a", scale_free), _checked(b, "b", scale_free)]
+    first, second = (bars[bars[:, 1] < np.inf] for bars in diagrams)
+    starts, stops = (np.sort(bars[bars[:, 1] == np.inf, 0]) for bars in diagrams)
+    return first, second, abs(starts - stops) if len(starts) == len(stops) else np.array([np.inf])
+
+
+def _checked(diagram: ArrayLike, name: str, scale_free: bool) -> Floats:
+    """A diagram's bars off the diagonal."""
+    expected = f"{name} must be one degree's diagram, of shape (n_bars, 2), as diagrams_[1] is"
+    try:
+        bars = np.asarray(diagram, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{expected}.") from error
+    if bars.shape == (0,):
+        bars = bars.reshape(0, 2)
+    if bars.ndim != 2 or bars.shape[1] != 2:
+        raise ValueError(f"{expected}; got shape {bars.shape}.")
+    births, deaths = bars.T
+    is_valid = np.isfinite(births) & (births <= deaths)
+    if not is_valid.all():
+        row = is_valid.argmin()
+        raise ValueError(
+            f"Row {row} of {name} is {bars[row].tolist()}; a bar needs a finite birth and a death "
+            "that is neither earlier nor NaN."
+        )
+    bars = bars[births < deaths]
+    return bars / (abs(bars[bars < np.inf]).max(initial=0) or 1) if scale_free else bars

@@ -1,0 +1,201 @@
+"""Persistence diagrams and circular coordinates of a table."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.utils.validation import check_is_fitted
+
+from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._validation import (
+    Floats,
+    Indices,
+    Table,
+    check_choice,
+    check_number,
+    validate_table,
+)
+from skmanifoldcheck.distances import Metric, MetricSpace, MetricTagsMixin, metric_space
+from skmanifoldcheck.topology._circular import interpolate, loop_angles
+from skmanifoldcheck.topology._classes import Bars
+from skmanifoldcheck.topology._filtration import RipsFiltration, check_exact
+from skmanifoldcheck.topology._landmarks import error_bound
+
+# By the highest degree: the most rows that "auto" takes whole, and its landmarks beyond that.
+_AUTO = {0: (5_000, 1_000), 1: (5_000, 1_000), 2: (500, 400)}
+_ROUND_OFF = 1e-9  # a bar this short, relative to its death, is an accident of rounding
+_N_PROFILE_COLUMNS = 256
+
+
+@dataclass
+class _Compass:
+    """Gives rows their angles. The costly part waits until the first rows come."""
+
+    space: MetricSpace
+    rows: Indices
+    loops: Bars
+    n_loops: int
+
+    @cached_property
+    def angles(self) -> Floats:
+        return loop_angles(self.space.pairwise(self.rows), self.loops, np.arange(self.n_loops))
+
+    def read(self, X: Table) -> Floats:
+        blocks = row_blocks(X.shape[0], len(self.rows))
+        parts = [interpolate(self.angles, self.space.cross(X[b], self.rows)) for b in blocks]
+        return np.concatenate(parts)
+
+
+class RipsPersistence(MetricTagsMixin, TransformerMixin, BaseEstimator):
+    """The pieces, loops and voids of a table at every scale, and each row's angle round a loop.
+
+    Rows closer than a growing radius are joined, and every clique is filled in (the Vietoris-Rips
+    filtration). Each piece, loop or void gives a bar, from the radius at which it appears to the
+    radius at which it vanishes. Coefficients are mod 2.
+
+    Parameters
+    ----------
+    metric : str or callable, default="euclidean"
+        A name from `scipy.spatial.distance`, a function of two rows, ``"precomputed"``,
+        ``"geodesic"``, ``"diffusion"`` or ``"resistance"``.
+    max_dimension : {0, 1, 2}, default=1
+        The highest degree: 0 for connected pieces, 1 for loops, 2 for voids.
+    n_landmarks : "auto", int or None, default="auto"
+        The most rows to use, chosen to cover the table evenly. ``None`` uses every row, up to
+        10,000 (1,000 with voids). ``"auto"`` uses every row up to 5,000 (500 with voids), and
+        1,000 (400) landmarks beyond.
+    n_loops : int, default=1
+        The number of loops, longest bar first, that `transform` gives an angle for.
+
+    Attributes
+    ----------
+    diagrams_ : list of ndarray of shape (n_bars, 2)
+        Birth and death for each degree from 0, longest bar first. The infinite bar is kept.
+    error_bound_ : float
+        No diagram is farther from the exact one in bottleneck distance; 0 when exact.
+    landmarks_ : ndarray of shape (n_landmarks,)
+        The rows that were used.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+
+    See Also
+    --------
+    skmanifoldcheck.inference.loop_test : Whether a loop is more than chance.
+
+    References
+    ----------
+    Kapulkin and Kershaw (2026), "RedZeD: Computing persistent homology by Reduction to Zero
+    Differentials", arXiv:2606.06310, describes a related sweep.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> angles = np.linspace(0, 2 * np.pi, 30, endpoint=False)
+    >>> ring = np.column_stack([np.cos(angles), np.sin(angles)])
+    >>> rips = RipsPersistence().fit(ring)
+    >>> rips.diagrams_[1].round(2)
+    array([[0.21, 1.73]])
+    >>> rips.transform(ring).shape
+    (30, 2)
+    """
+
+    def __init__(
+        self,
+        metric: Metric = "euclidean",
+        *,
+        max_dimension: int = 1,
+        n_landmarks: int | str | None = "auto",
+        n_loops: int = 1,
+    ) -> None:
+        self.metric = metric
+        self.max_dimension = max_dimension
+        self.n_landmarks = n_landmarks
+        self.n_loops = n_loops
+
+    def fit(self, X: Table, y: None = None) -> Self:
+        """Compute the diagrams of X, of shape (n_samples, n_features)."""
+        check_number(self.n_loops, "n_loops", integer=True, low=1)
+        X = validate_table(self, X, accept_sparse=True)
+        n_used = self._n_rows_used(X.shape[0])
+        space = metric_space(X, self.metric)
+        if n_used == space.n_rows:
+            self.landmarks_, D, self.error_bound_ = np.arange(n_used), space.pairwise(), 0.0
+        else:
+            landmarks = space.landmarks(n_used)
+            self.landmarks_, D = landmarks.indices, space.pairwise(landmarks.indices)
+            self.error_bound_ = error_bound(space, self.metric, landmarks, D)
+        filtration = RipsFiltration(D, max(1, self.max_dimension))
+        self.diagrams_ = filtration.diagrams[: self.max_dimension + 1]
+        births, deaths = filtration.diagrams[1][: self.n_loops].T
+        n_found = int(np.count_nonzero(deaths - births > _ROUND_OFF * deaths))
+        self._compass = _Compass(space, self.landmarks_, filtration.loops, n_found)
+        return self
+
+    def _n_rows_used(self, n_rows: int) -> int:
+        check_exact(0, self.max_dimension)
+        if isinstance(self.n_landmarks, str):
+            check_choice(self.n_landmarks, "n_landmarks", ["auto"])
+            most, beyond = _AUTO[self.max_dimension]
+            return n_rows if n_rows <= most else beyond
+        if self.n_landmarks is not None:
+            check_number(self.n_landmarks, "n_landmarks", integer=True, low=1)
+            n_rows = min(n_rows, self.n_landmarks)
+        check_exact(n_rows, self.max_dimension)
+        return n_rows
+
+    def transform(self, X: Table) -> Floats:
+        """The cosine and sine of each row's angle round the leading loops.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Fitted or new rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, 2 * n_loops)
+            Cosine and sine for the first loop, then for the second, and so on. Where the fitted
+            table has no such loop both are 0, with a warning.
+        """
+        check_is_fitted(self)
+        X = validate_table(self, X, reset=False, accept_sparse=True)
+        angles = np.full((X.shape[0], self.n_loops), np.nan)
+        if self._compass.n_loops:
+            angles[:, : self._compass.n_loops] = self._compass.read(X)
+        if n_missing := np.isnan(angles[0]).sum():
+            warnings.warn(
+                f"The fitted table has no loop to give an angle for {n_missing} of "
+                f"n_loops={self.n_loops}; those columns are zeros.",
+                stacklevel=2,
+            )
+        return np.nan_to_num(np.stack([np.cos(angles), np.sin(angles)], 2).reshape(len(angles), -1))
+
+    def score(self, X: Table, y: None = None) -> float:
+        """The prominence of the leading loop among the rows of X, from 0 (no loop) to 1.
+
+        It is the longest H1 bar of these rows as a share of their enclosing radius, by which
+        every loop has died, so it does not depend on units. It ranks settings and is no test:
+        noise has loops too, and :func:`~skmanifoldcheck.inference.loop_test` tells them apart.
+        """
+        check_is_fitted(self)
+        X = validate_table(self, X, reset=False, accept_sparse=True)
+        scorer = clone(self).set_params(max_dimension=1)
+        if self.metric == "precomputed" and (len(X) != X.shape[1] or X.trace() > 1e-6 * X.max()):
+            # Held-out rows come only as distances to fitted ones. By the triangle inequality, two
+            # rows are at least as far apart as those differ, and about that far.
+            X = X[:, self._compass.space.landmarks(_N_PROFILE_COLUMNS).indices]
+            scorer.set_params(metric="chebyshev")
+        compass = scorer.fit(X)._compass
+        if not compass.n_loops:
+            return 0.0
+        birth, death = scorer.diagrams_[1][0]
+        return float((death - birth) / compass.space.pairwise(compass.rows).max(axis=1).min())
+
+    def get_feature_names_out(self, input_features: Table = None) -> np.ndarray:
+        """The names ``loop0_cos``, ``loop0_sin``, ``loop1_cos`` and so on."""
+        check_is_fitted(self)
+        names = [f"loop{i}_{part}" for i in range(self.n_loops) for part in ("cos", "sin")]
+        return np.array(names, dtype=object)

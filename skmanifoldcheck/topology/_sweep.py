@@ -1,0 +1,251 @@
+"""Persistence by one sweep over the edges of a flag complex, from short to long.
+
+Every edge (for loops) or triangle (for voids) carries a label, a sum of live classes, such that
+the labels along any cycle add up to the cycle's class. The *link* of a new simplex is the set of
+vertices joined to all of its own. An empty link starts a class. Otherwise each vertex of the link
+offers a detour round the simplex, whose label the simplex takes; if detours through two connected
+pieces of the link disagree, their difference has just become a boundary and a class dies.
+"""
+
+from math import comb
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._validation import Indices
+from skmanifoldcheck.topology._bits import (
+    ONE,
+    ZERO,
+    Words,
+    bit,
+    connect,
+    empty_sets,
+    inlined,
+    intersect,
+    lowest_bit,
+    lowest_member,
+)
+from skmanifoldcheck.topology._classes import DETOUR, Homology, give_birth, reconcile
+from skmanifoldcheck.topology._edges import Edges, ends
+
+Simplex: TypeAlias = tuple[int, int, int]  # an edge has -1 as its third vertex
+
+
+_UNSEEN, _SEEN, _FRONTIER, _WAITING, _ADDED, _LINK = range(6)
+
+
+class Labels(NamedTuple):
+    """The labels of all simplices of one dimension, with scratch space for searching links.
+
+    ``marks`` has a row per facet: the vertices that complete it to a simplex with a label. Most
+    simplices have none, and so cost a single pass over a few rows of bits.
+    """
+
+    values: np.ndarray
+    marks: Words
+    sets: Words
+    detours: np.ndarray
+
+
+def no_labels(n_vertices: int, degree: int) -> Labels:
+    return Labels(
+        np.empty(comb(n_vertices, degree + 1), dtype=np.int32),
+        empty_sets(comb(n_vertices, degree), n_vertices),
+        empty_sets(6, n_vertices),
+        np.zeros(n_vertices, dtype=DETOUR),
+    )
+
+
+@kernel
+def sweep_loops(
+    edges: Edges, graph: Words, labels: Labels, h: Homology, parents: Indices, joins: Edges
+) -> None:
+    """Add edges to the graph. ``joins`` receives the edge that ends each connected piece."""
+    link, counts = labels.sets[_LINK], h.counts[0]
+    for edge in edges:
+        u, v = ends(edge)
+        label = 0
+        if intersect(graph, u, graph, v, link):
+            if counts.born > counts.dead and _is_marked(labels.marks, (u, v, -1), link):
+                n_detours = _list_detours(graph, labels, h.sums, (u, v, -1))
+                if n_detours:
+                    label = reconcile(h, labels.detours, n_detours, edge)
+        else:
+            a, b = _root(parents, u), _root(parents, v)
+            if a == b:
+                label = give_birth(h, edge)
+            else:
+                parents[a], joins[a] = b, edge
+        if label:
+            _set_label(labels, (u, v, -1), label)
+        connect(graph, u, v)
+
+
+@kernel
+def sweep_voids(edges: Edges, graph: Words, labels: Labels, h: Homology, fillings: Words) -> None:
+    """Add edges, each with its triangles. ``fillings`` marks the triangles that end a loop."""
+    sets, counts = labels.sets, h.counts[0]
+    waiting, added, link = sets[_WAITING], sets[_ADDED], sets[_LINK]
+    for edge in edges:
+        u, v = ends(edge)
+        intersect(graph, u, graph, v, waiting)
+        is_open = not intersect(fillings, facet_index(u, v), sets, _WAITING, added)
+        is_stuck = is_open
+        while True:
+            is_growing = is_waiting = False
+            for word in range(len(added)):
+                left = waiting[word] & ~added[word]
+                while left:
+                    w, label = 64 * word + lowest_bit(left), 0
+                    is_alive = counts.born > counts.dead
+                    if intersect(graph, w, sets, _ADDED, link):
+                        if is_alive and _is_marked(labels.marks, (u, v, w), link):
+                            n_detours = _list_detours(graph, labels, h.sums, (u, v, w))
+                            if n_detours:
+                                label = reconcile(h, labels.detours, n_detours, edge)
+                    elif is_stuck:
+                        label = 0 if is_open else give_birth(h, edge)
+                        is_stuck = is_open = False
+                    else:
+                        is_waiting = True
+                        left &= left - ONE
+                        continue
+                    if label:
+                        _set_label(labels, (u, v, w), label)
+                    elif not is_alive:
+                        for k in range(len(added)):
+                            added[k] |= graph[w, k] & waiting[k]
+                    added[word] |= bit(w)
+                    left &= ~added[word]
+                    is_growing = True
+            if not is_waiting:
+                break
+            is_stuck = not is_growing
+        connect(graph, u, v)
+
+
+@inlined
+def _is_marked(marks: Words, simplex: Simplex, link: Words) -> bool:
+    """Does any detour round a simplex pass a marked one?"""
+    u, v, w = simplex
+    a, b = facet_index(u, w), facet_index(v, w)
+    c = facet_index(u, v) if w >= 0 else a
+    found = ZERO
+    for word in range(len(link)):
+        found |= (marks[a, word] | marks[b, word] | marks[c, word]) & link[word]
+    return found != ZERO
+
+
+@inlined
+def _list_detours(graph: Words, labels: Labels, sums: np.ndarray, simplex: Simplex) -> int:
+    """List a detour through each piece of the link, unless all labels there are empty."""
+    root = _labelled_vertex(labels, sums, simplex)
+    count = _find_pieces(graph, labels.sets, root, labels.detours) if root >= 0 else 0
+    for piece in range(count):
+        detour = labels.detours[piece]
+        for side in range(_n_sides(simplex)):
+            (a, b), w = _facet(simplex, side), detour.vertex
+            is_marked = labels.marks[facet_index(a, b), w >> 6] & bit(w)
+            detour.labels[side] = labels.values[_simplex_index(a, b, w)] if is_marked else 0
+    return count
+
+
+@inlined
+def _labelled_vertex(labels: Labels, sums: np.ndarray, simplex: Simplex) -> int:
+    """A vertex of the link whose detour passes a label, or -1. Emptied labels lose their marks."""
+    found = -1
+    for side in range(_n_sides(simplex)):
+        a, b = _facet(simplex, side)
+        word = 0
+        while word < labels.sets.shape[1] and found < 0:
+            marked = labels.marks[facet_index(a, b), word] & labels.sets[_LINK, word]
+            w = 64 * word + lowest_bit(marked)
+            if not marked:
+                word += 1
+            elif sums[labels.values[_simplex_index(a, b, w)]].length:
+                found = w
+            else:
+                _flip_marks(labels.marks, (a, w, b))
+    return found
+
+
+@inlined
+def _find_pieces(graph: Words, sets: Words, root: int, detours: np.ndarray) -> int:
+    """Count the connected pieces of the link, and write down a vertex of each, ``root`` first.
+
+    The root's piece is never searched in full: any other search ends as soon as it meets it.
+    """
+    for word in range(sets.shape[1]):
+        sets[_UNSEEN, word] = sets[_LINK, word] & ~graph[root, word]
+    sets[_UNSEEN, root >> 6] ^= bit(root)
+    detours[0].vertex, count = root, 1
+    vertex = lowest_member(sets, _UNSEEN)
+    while vertex >= 0:
+        detours[count].vertex = vertex
+        for word in range(sets.shape[1]):
+            sets[_SEEN, word] = sets[_LINK, word] & ~sets[_UNSEEN, word]
+            sets[_FRONTIER, word] = ZERO
+        met = ZERO
+        while vertex >= 0 and not met:
+            for word in range(sets.shape[1]):
+                neighbors = graph[vertex, word]
+                met |= neighbors & sets[_SEEN, word]
+                sets[_FRONTIER, word] |= neighbors & sets[_UNSEEN, word]
+                sets[_UNSEEN, word] &= ~neighbors
+            sets[_UNSEEN, vertex >> 6] &= ~bit(vertex)
+            sets[_FRONTIER, vertex >> 6] &= ~bit(vertex)
+            vertex = lowest_member(sets, _UNSEEN if met else _FRONTIER)
+        if not met:
+            count += 1
+            vertex = lowest_member(sets, _UNSEEN)
+    return count
+
+
+@inlined
+def _set_label(labels: Labels, simplex: Simplex, label: int) -> None:
+    labels.values[_simplex_index(*simplex)] = label
+    _flip_marks(labels.marks, simplex)
+
+
+@inlined
+def _flip_marks(marks: Words, simplex: Simplex) -> None:
+    for side in range(_n_sides(simplex)):
+        a, b = _facet(simplex, side)
+        marks[facet_index(a, b), simplex[side] >> 6] ^= bit(simplex[side])
+
+
+@inlined
+def _n_sides(simplex: Simplex) -> int:
+    return 2 if simplex[2] < 0 else 3
+
+
+@inlined
+def _facet(simplex: Simplex, side: int) -> tuple[int, int]:
+    """The vertices other than number ``side``."""
+    u, v, w = simplex
+    return (v if side == 0 else u), (v if side == 2 else w)
+
+
+@inlined
+def facet_index(a: int, b: int) -> int:
+    """The place of an edge among all edges, or of the vertex a if b is -1."""
+    high, low = max(a, b), min(a, b)
+    return a if b < 0 else (high * (high - 1) >> 1) + low
+
+
+@inlined
+def _simplex_index(a: int, b: int, c: int) -> int:
+    high, low = max(a, max(b, c)), min(a, min(b, c))
+    middle = a + b + c - high - low
+    if low < 0:
+        return facet_index(high, middle)
+    return high * (high - 1) * (high - 2) // 6 + facet_index(middle, low)
+
+
+@inlined
+def _root(parents: Indices, vertex: int) -> int:
+    while parents[vertex] != vertex:
+        parents[vertex] = parents[parents[vertex]]
+        vertex = parents[vertex]
+    return vertex
