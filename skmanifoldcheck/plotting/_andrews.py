@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from skmanifoldcheck._validation import check_table
 from skmanifoldcheck.plotting._display import Display, name_axes
-from skmanifoldcheck.plotting._style import INK, groups
+from skmanifoldcheck.plotting._style import INK, chosen, groups
 
 
 @dataclass(eq=False, repr=False)
@@ -27,8 +27,8 @@ class AndrewsDisplay(Display):
         The rows.
     labels : array-like of shape (n_samples,), optional
         Each row's group, shown by colour.
-    highlight : array-like of int, default=()
-        Positions of rows to draw in black.
+    highlight : array-like, default=()
+        Positions, or a mask, of rows to draw in black.
     max_curves : int, default=300
         The most rows drawn beside the highlighted ones. Each group keeps its share.
 
@@ -81,7 +81,7 @@ class AndrewsDisplay(Display):
             drawn = np.random.default_rng(0).permutation(rows)[: max(1, round(share * len(rows)))]
             lines = LineCollection(list(_curves(X[drawn])), color=color, lw=0.7, alpha=0.5)
             artists[name] = ax.add_collection(lines)
-        if len(rows := np.asarray(self.highlight, dtype=np.intp)):
+        if len(rows := chosen(self.highlight, len(X))):
             lines = LineCollection(list(_curves(X[rows])), color=INK, lw=1.2)
             artists["Highlighted rows"] = ax.add_collection(lines)
         ax.set_xticks(np.pi * np.arange(-1, 2), ["\N{MINUS SIGN}π", "0", "π"])

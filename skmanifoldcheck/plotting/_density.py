@@ -36,7 +36,7 @@ class _DensityDisplay(Display):
         artists: dict[str, Artist] = {
             self.values_name: ax.stairs(heights, edges, fill=True, color=PALE)
         }
-        styles = zip(cycle((INK, *COLORS[:-1])), cycle(("-", "--", "-.", ":")))
+        styles = zip(cycle((INK, *COLORS[:6])), cycle(("-", "--", "-.", ":")))
         for (name, density), (color, line) in zip(self.densities.items(), styles, strict=False):
             grid = _midpoints(self.support, np.size(density))
             (artists[name],) = ax.plot(grid, density, color=color, linestyle=line)
@@ -155,7 +155,7 @@ class MixtureDisplay(_DensityDisplay):
         }
         inside = (low < values) & (values < high)
         names = getattr(mixture, "feature_names_in_", None)
-        drawn = {
+        drawn: dict[str, Any] = {
             "support": (low, high),
             "densities": {"Mixture": sum(parts.values())} | parts,
             "name": "Value" if names is None else names[column],

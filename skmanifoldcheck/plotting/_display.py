@@ -45,8 +45,11 @@ class Display(ABC):
             from matplotlib import pyplot
 
             ax = pyplot.figure(layout="constrained").add_subplot()
-        self.ax_, self.figure_ = ax, ax.figure
-        self.artists_ = {name: artist for name, artist in self._draw(ax).items() if name}
+        self.ax_ = ax
+        self.figure_: Any = ax.figure
+        self.artists_: dict[str, Any] = {
+            name: artist for name, artist in self._draw(ax).items() if name
+        }
         if legend:
             self._explain(ax)
         return self
@@ -79,7 +82,12 @@ class EstimatorDisplay(Display):
         -------
         display
         """
-        return cls(**cls._read(fitted(estimator)) | options).plot(ax)
+        return cls.of(estimator, **options).plot(ax)
+
+    @classmethod
+    def of(cls, estimator: Any, **options: Any) -> Self:
+        """As `from_estimator`, but draw nothing until `plot` is called."""
+        return cls(**cls._read(fitted(estimator)) | options)
 
     @classmethod
     @abstractmethod
@@ -137,9 +145,14 @@ def fitted(estimator: Any) -> Any:
     return estimator
 
 
+def pc_name(number: int, share: float) -> str:
+    """Name a principal component, with its share of the variance."""
+    return f"PC{number} ({share:.1%} of variance)"
+
+
 def component_name(estimator: Any, column: int) -> str:
     """Name one output column of a fitted transformer."""
     if hasattr(estimator, "components_") and hasattr(estimator, "explained_variance_ratio_"):
         number = column + 1 + getattr(estimator, "skip_components", 0)
-        return f"PC{number} ({estimator.explained_variance_ratio_[column]:.1%} of variance)"
+        return pc_name(number, estimator.explained_variance_ratio_[column])
     return f"{type(estimator).__name__} axis {column + 1}"

@@ -65,9 +65,14 @@ class NullDisplay(Display):
         -------
         display : NullDisplay
         """
+        return cls.of(result, **options).plot(ax)
+
+    @classmethod
+    def of(cls, result: Any, **options: Any) -> Self:
+        """As `from_result`, but draw nothing until `plot` is called."""
         null = {"null_statistics": result.null_statistics}
         null["threshold"] = getattr(result, "threshold", None)
-        return cls(result.statistic, **null | options).plot(ax)
+        return cls(result.statistic, **null | options)
 
     def _draw(self, ax: Axes) -> dict[str, Artist]:
         artists: dict[str, Artist] = {}

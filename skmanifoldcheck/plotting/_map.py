@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Any, Literal, Self
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from skmanifoldcheck._validation import check_table
+from skmanifoldcheck._validation import Floats, Indices, check_choice, check_table
 from skmanifoldcheck.plotting._display import (
     LITERAL,
     Display,
@@ -26,11 +26,17 @@ from skmanifoldcheck.plotting._style import (
     INK,
     MAX_GROUPS,
     WARNING_SCALE,
+    chosen,
     groups,
     marker_area,
 )
 
 _MAX_NAMED = 8
+_SCALES: dict[str, tuple[str, Any, float | None, float | None]] = {
+    "plain": ("Value", "viridis", None, None),
+    "angle": ("Degrees round the loop", CYCLIC_SCALE, 0, 360),
+    "trustworthiness": ("Trustworthiness of the row", WARNING_SCALE, 0.5, 1),
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -48,14 +54,13 @@ class MapDisplay(Display):
         distinct values are shown on a colour scale instead.
     values : array-like of shape (n_samples,), optional
         A number for each row, shown on a colour scale in place of `labels`.
-    value_name : str, default="Value"
-        What the colour scale measures.
-    value_range : pair of float, optional
-        The ends of the colour scale. By default, those of the values.
-    cmap : str or matplotlib.colors.Colormap, default="viridis"
-        The colour scale.
-    highlight : array-like of int, default=()
-        Positions of rows to ring. The first eight are also named.
+    scale : {"plain", "angle", "trustworthiness"}, default="plain"
+        What the values are. Angles get a cyclic scale; give radians, or the cosines and sines
+        from `RipsPersistence.transform`. Trustworthiness makes misplaced rows stand out.
+    value_name : str, optional
+        The title of the colour scale.
+    highlight : array-like, default=()
+        Positions, or a mask, of rows to ring. The first eight are also named.
     row_names : sequence of str, optional
         A name for each row. By default, its position.
     aspect : {"equal", "auto"}, default="equal"
@@ -77,12 +82,11 @@ class MapDisplay(Display):
     axis_names: Sequence[str] = ("Map axis 1", "Map axis 2")
     labels: ArrayLike | None = None
     values: ArrayLike | None = None
-    value_name: str = "Value"
-    value_range: tuple[float, float] | None = None
-    cmap: str | Colormap = "viridis"
+    scale: str = "plain"
+    value_name: str | None = None
     highlight: ArrayLike = ()
     row_names: Sequence[str] | None = None
-    aspect: str = "equal"
+    aspect: Literal["equal", "auto"] = "equal"
 
     @classmethod
     def from_estimator(
@@ -123,18 +127,22 @@ class MapDisplay(Display):
         if max(components) >= mapped.shape[1]:
             raise ValueError(f"components={components}, but the map has {mapped.shape[1]}.")
         options = {"axis_names": [component_name(final, k) for k in components]} | options
-        return cls(mapped[:, list(components)], labels=y, **options).plot(ax)
+        return cls.from_data(mapped[:, list(components)], y, ax=ax, **options)
 
     @classmethod
-    def of_angles(cls, coordinates: ArrayLike, angles: ArrayLike, **options: Any) -> Self:
-        """Prepare a map coloured by each row's angle round a loop; `plot` draws it.
+    def from_data(
+        cls, Y: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None, **options: Any
+    ) -> Self:
+        """Plot a map that is already made.
 
         Parameters
         ----------
-        coordinates : array-like of shape (n_samples, 2)
+        Y : array-like of shape (n_samples, 2)
             The map.
-        angles : array-like of shape (n_samples,) or (n_samples, 2)
-            Radians, or the cosine and sine that `RipsPersistence.transform` gives.
+        y : array-like of shape (n_samples,), optional
+            Labels to colour by.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw.
         **options
             Passed to the constructor.
 
@@ -142,72 +150,48 @@ class MapDisplay(Display):
         -------
         display : MapDisplay
         """
-        angles = np.asarray(angles, dtype=float)
-        if angles.ndim == 2:
-            cosine, sine = angles[:, :2].T
-            angles = np.where(np.hypot(cosine, sine) > 0, np.arctan2(sine, cosine), np.nan)
-        scale = {"value_name": "Degrees round the loop", "value_range": (0, 360)}
-        options = scale | {"cmap": CYCLIC_SCALE} | options
-        return cls(coordinates, values=np.degrees(angles) % 360, **options)
-
-    @classmethod
-    def of_distortion(cls, coordinates: ArrayLike, recall: ArrayLike, **options: Any) -> Self:
-        """Prepare a map coloured by how badly it places each row; `plot` draws it.
-
-        Parameters
-        ----------
-        coordinates : array-like of shape (n_samples, 2)
-            The map.
-        recall : array-like of shape (n_samples,)
-            The share of each row's neighbours that the map keeps.
-        **options
-            Passed to the constructor.
-
-        Returns
-        -------
-        display : MapDisplay
-        """
-        scale = {"value_name": "Neighbours that are false (%)", "value_range": (0, 100)}
-        options = scale | {"cmap": WARNING_SCALE} | options
-        return cls(coordinates, values=100 * (1 - np.asarray(recall)), **options)
+        return cls(Y, labels=y, **options).plot(ax)
 
     def _draw(self, ax: Axes) -> dict[str, Artist]:
-        points = check_table(self.coordinates, name="coordinates", min_rows=1)
+        check_choice(self.scale, "scale", _SCALES)
+        points = check_table(self.coordinates, name="coordinates")
         if points.shape[1] != 2:
-            raise ValueError(f"coordinates must have two columns, got {points.shape[1]}.")
-        style = {"s": marker_area(len(points)), "linewidths": 0, "clip_on": False}
+            raise ValueError(f"A map has two columns; got {points.shape[1]}.")
+        dots = partial(ax.scatter, s=marker_area(len(points)), linewidths=0, clip_on=False)
         values = self._values()
-        artists: dict[str, Artist] = {}
+        artists: dict[str, Artist]
         if values is None:
-            for name, rows, color, marker in groups(self.labels, len(points)):
-                dots = ax.scatter(*points[rows].T, color=color, marker=marker, alpha=0.8, **style)
-                artists[name] = dots
+            artists = {
+                name: dots(*points[rows].T, color=color, marker=marker, alpha=0.8)
+                for name, rows, color, marker in groups(self.labels, len(points))
+            }
         else:
-            low, high = self.value_range or (None, None)
-            artists[self.value_name] = ax.scatter(
-                *points.T, c=values, cmap=self.cmap, vmin=low, vmax=high, **style
-            )
+            name, cmap, low, high = _SCALES[self.scale]
+            colored = dots(*points.T, c=values, cmap=cmap, vmin=low, vmax=high)
+            artists = {self.value_name or name: colored}
             if (unknown := ~np.isfinite(values)).any():
-                artists["No value"] = ax.scatter(*points[unknown].T, color=GREY, **style)
+                artists["No value"] = dots(*points[unknown].T, color=GREY, marker="X", zorder=0)
         self._ring(ax, points)
         ax.set_aspect(self.aspect, adjustable="datalim")
         name_axes(ax, *self.axis_names)
         return artists
 
-    def _values(self) -> NDArray | None:
+    def _values(self) -> Floats | None:
         """Return the numbers to show on a colour scale, if there are any."""
-        if self.values is not None:
-            return np.asarray(self.values, dtype=float)
-        labels = np.asarray(self.labels)
-        measured = labels.dtype.kind in "iuf" and len(np.unique(labels)) > MAX_GROUPS
-        return labels.astype(float) if measured else None
+        if self.values is None:
+            labels = np.asarray(self.labels)
+            measured = labels.dtype.kind in "iuf" and len(np.unique(labels)) > MAX_GROUPS
+            return labels.astype(float) if measured else None
+        values = np.asarray(self.values, dtype=float)
+        return _degrees(values) if self.scale == "angle" else values
 
-    def _ring(self, ax: Axes, points: NDArray) -> None:
-        rows = np.arange(len(points))[np.asarray(self.highlight, dtype=np.intp)]
+    def _ring(self, ax: Axes, points: Floats) -> None:
+        rows = chosen(self.highlight, len(points))
         if rows.size == 0:
             return
         area = 3 * marker_area(len(points)) + 20
-        ax.scatter(*points[rows].T, s=area, facecolors="none", edgecolors=INK, linewidths=0.9)
+        x, y = points[rows].T
+        ax.scatter(x, y, s=area, facecolors="none", edgecolors=INK, linewidths=0.9)
         named = rows[:_MAX_NAMED]
         names = np.asarray(np.arange(len(points)) if self.row_names is None else self.row_names)
         for row, place in zip(named, _name_places(points, named, self.aspect), strict=True):
@@ -224,14 +208,23 @@ class MapDisplay(Display):
             )
 
     def _explain(self, ax: Axes) -> None:
-        artists: dict[str, Any] = dict(self.artists_)
-        if self._values() is not None:
-            bar = ax.figure.colorbar(artists.pop(self.value_name), ax=ax)
-            bar.set_label(self.value_name, **LITERAL)
-        add_legend(ax, artists, beside=self._values() is None)
+        if self._values() is None:
+            add_legend(ax, self.artists_, beside=True)
+            return
+        (name, colored), *others = self.artists_.items()
+        ax.figure.colorbar(colored, ax=ax).set_label(name, **LITERAL)
+        add_legend(ax, dict(others))
 
 
-def _name_places(points: NDArray, rows: NDArray, aspect: str) -> NDArray:
+def _degrees(angles: Floats) -> Floats:
+    """Degrees from radians, or from cosines and sines; a row of zeros has no angle."""
+    if angles.ndim == 2 and angles.shape[1] > 1:
+        cosine, sine = angles[:, :2].T
+        angles = np.where(np.hypot(cosine, sine) > 0, np.arctan2(sine, cosine), np.nan)
+    return np.degrees(angles.ravel()) % 360
+
+
+def _name_places(points: Floats, rows: Indices, aspect: str) -> Floats:
     """Place each row's name on its inward side, moved apart so that no two overlap."""
     low, high = points.min(axis=0), points.max(axis=0)
     width, height = high - low

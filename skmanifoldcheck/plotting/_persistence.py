@@ -70,9 +70,9 @@ class PersistenceDiagramDisplay(_BarsDisplay):
         ax.plot([0, cut], [0, cut], color=GREY, linewidth=1, zorder=0)
         artists: dict[str, Artist] = {
             self._name(degree): ax.scatter(
-                *bars.T, s=18, color=COLORS[degree], marker=MARKERS[degree], linewidths=0
+                births, deaths, s=18, color=COLORS[degree], marker=MARKERS[degree], linewidths=0
             )
-            for degree, bars in enumerate(diagrams)
+            for degree, (births, deaths) in enumerate(bars.T for bars in diagrams)
         }
         artists["Never vanishes"] = ax.axhline(cut, color=INK, linestyle=":", linewidth=1)
         name_axes(ax, "Distance at which it appears", "Distance at which it vanishes")

@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 BLUE, ORANGE, GREEN, PURPLE = "#0072b2", "#e69f00", "#009e73", "#cc79a7"
 SKY, RED, INK = "#56b4e9", "#d55e00", "#222222"
 GREY, PALE = "#a3abb3", "#d5dade"
-COLORS = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, INK)
-MARKERS = ("o", "^", "s", "D", "v")
+# Three of Paul Tol's muted colours follow, and each group also gets its own marker.
+COLORS = (BLUE, ORANGE, GREEN, PURPLE, SKY, RED, INK, "#999933", "#882255", "#332288")
+MARKERS = ("o", "^", "s", "D", "v", "P", "X")
 MAX_GROUPS = 20
 
 CURVE: dict[str, Any] = {"color": BLUE, "marker": "o", "markersize": 4}
 RULE: dict[str, Any] = {"color": RED, "linestyle": "--", "linewidth": 1.3}
 
 # Both scales vary only in lightness and between blue and orange, which every reader can see.
-WARNING_SCALE = LinearSegmentedColormap.from_list("warning", ["#b9d3e6", ORANGE, "#6b1d00"])
+WARNING_SCALE = LinearSegmentedColormap.from_list("warning", ["#6b1d00", ORANGE, "#a5c8e1"])
 CYCLIC_SCALE = LinearSegmentedColormap.from_list("cyclic", [INK, "#2b83d6", "#cfcfcf", ORANGE, INK])
 
 
@@ -50,6 +51,11 @@ def groups(labels: ArrayLike | None, n_rows: int) -> list[Group]:
         rest = np.flatnonzero(~np.isin(codes, common))
         found.append(Group(f"{len(names) - len(common)} more", rest, GREY, MARKERS[0]))
     return found
+
+
+def chosen(rows: ArrayLike, n_rows: int) -> NDArray[np.intp]:
+    """The positions that a list of positions, or a mask, picks out."""
+    return np.arange(n_rows)[np.asarray(rows)] if np.size(rows) else np.arange(0)
 
 
 def marker_area(n_points: int) -> float:

@@ -7,8 +7,9 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -17,13 +18,14 @@ from matplotlib.transforms import Affine2D
 
 from skmanifoldcheck.plotting._display import Display
 from skmanifoldcheck.plotting._map import MapDisplay
+from skmanifoldcheck.plotting._spectrum import LoadingsDisplay
 
 _SIZE = (4.0, 3.4)  # inches: on a phone, the text is still legible
-_MARGINS = {"left": 0.155, "right": 0.975, "bottom": 0.135, "top": 0.975}
+_AXES = (0.16, 0.135, 0.82, 0.815)
 _RULES = "#59636e"
 _SETTINGS = {
     "axes.edgecolor": _RULES,
-    "axes.formatter.limits": (-3, 4),
+    "axes.formatter.limits": (-2, 4),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "font.family": "DejaVu Sans",
@@ -63,14 +65,20 @@ def to_svg(display: Display, name: str) -> Svg:
     The ids inside are derived from `name`, which must differ between the figures of one page.
     """
     text = io.StringIO()
-    style = ["default", _SETTINGS | {"svg.hashsalt": name}]
+    style: list[Any] = ["default", _SETTINGS | {"svg.hashsalt": name}]
     with _SETTINGS_LOCK, context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
-        figure = Figure(_SIZE)
-        display.plot(figure.add_subplot(figure.add_gridspec(**_MARGINS)[0]), legend=False)
-        figure.savefig(text, format="svg", dpi=200, metadata=_NO_METADATA)
+        display.plot(_axes_for(display), legend=False)
+        display.figure_.savefig(text, format="svg", metadata=_NO_METADATA)
     keys = [_key(name, artist) for name, artist in display.artists_.items()]
     return Svg(_inline(text.getvalue()), keys, _places(display))
+
+
+def _axes_for(display: Display) -> Axes:
+    """Fixed margins are quick and line up; only the columns' names need a margin to fit."""
+    if isinstance(display, LoadingsDisplay):
+        return Figure(_SIZE, layout="constrained").add_subplot()
+    return Figure(_SIZE).add_axes(_AXES)
 
 
 def _inline(document: str) -> str:
@@ -88,9 +96,9 @@ def _places(display: Display) -> list[list[int]]:
 
 def _key(name: str, artist: Any) -> Key:
     if isinstance(artist, Line2D):
-        return Key(name, [to_hex(artist.get_color())], line=artist.get_linestyle())
+        return Key(name, [to_hex(artist.get_color())], line=str(artist.get_linestyle()))
     if isinstance(artist, LineCollection):
-        return Key(name, [to_hex(artist.get_edgecolor()[0])])
+        return Key(name, [to_hex(to_rgba_array(artist.get_edgecolor())[0])])
     if isinstance(artist, Patch):
         return Key(name, [to_hex(artist.get_facecolor())], outline="-5,-5 5,-5 5,5 -5,5")
     if artist.get_array() is not None:
