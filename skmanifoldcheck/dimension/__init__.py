@@ -1,5 +1,11 @@
 """How many dimensions a table has: from its spectrum, and from its rows' neighbours."""
 
+from skmanifoldcheck.dimension._linear import (
+    ElbowID,
+    KaiserID,
+    ParallelAnalysisID,
+    ParticipationRatioID,
+)
 from skmanifoldcheck.dimension._marchenko_pastur import (
     known_noise_coefficient,
     marchenko_pastur_density,
@@ -7,6 +13,9 @@ from skmanifoldcheck.dimension._marchenko_pastur import (
     marchenko_pastur_support,
     unknown_noise_coefficient,
 )
+from skmanifoldcheck.dimension._multiscale import MultiscaleID
+from skmanifoldcheck.dimension._neighbors import LevinaBickelID, TwoNNID
+from skmanifoldcheck.dimension._pca import GavishDonohoPCA
 from skmanifoldcheck.dimension._rank import SignalRank, gavish_donoho_rank
 from skmanifoldcheck.dimension._rules import (
     elbow_dimension,
@@ -17,8 +26,16 @@ from skmanifoldcheck.dimension._rules import (
 from skmanifoldcheck.dimension._spectrum import Spectrum, compute_spectrum
 
 __all__ = [
+    "ElbowID",
+    "GavishDonohoPCA",
+    "KaiserID",
+    "LevinaBickelID",
+    "MultiscaleID",
+    "ParallelAnalysisID",
+    "ParticipationRatioID",
     "SignalRank",
     "Spectrum",
+    "TwoNNID",
     "compute_spectrum",
     "elbow_dimension",
     "gavish_donoho_rank",

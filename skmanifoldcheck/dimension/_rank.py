@@ -3,39 +3,181 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import qr
 
-from skmanifoldcheck._validation import check_choice, check_number
+from skmanifoldcheck._validation import Floats, check_choice, check_number
 from skmanifoldcheck.dimension._marchenko_pastur import (
     known_noise_coefficient,
     unknown_noise_coefficient,
 )
 from skmanifoldcheck.dimension._spectrum import Spectrum
 
+# Up to this many singular values have no median that could tell noise from signal.
+_TOO_FEW_FOR_NOISE = 3
+# A column with this share of its axis inside the signal is a component by itself.
+_LONE_LEVERAGE = 0.9
+_EVENING_STEPS = 4
+
 
 class SignalRank(NamedTuple):
-    """How many singular values stand above the noise, and the threshold that parts them."""
+    """What `gavish_donoho_rank` finds.
+
+    Attributes
+    ----------
+    rank : int
+        The number of components above the noise.
+    threshold : float
+        On the scale of the table's singular values, ``rank`` of which exceed it.
+    beta : float
+        The shorter side over the longer, counting distinct rows and varying columns.
+    column_weights : ndarray of shape (n_features,) or None
+        Factors that even out the columns' noise, if it was found to be uneven.
+    """
 
     rank: int
     threshold: float
+    beta: float
+    column_weights: Floats | None = None
 
 
 def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> SignalRank:
-    """Count the components that stand above the noise."""
-    values = spectrum.singular_values
-    sides = spectrum.n_distinct, int(spectrum.varying.sum())
-    beta, rank = min(sides) / max(sides), spectrum.numerical_rank
-    if not isinstance(noise, str):
+    """Count the components that stand above the noise [1]_.
+
+    Parameters
+    ----------
+    spectrum : Spectrum
+    noise : {"auto", "white"} or float, default="auto"
+        ``"white"`` takes one unknown noise level from the median singular value, ``"auto"``
+        first evens out the columns' noise if it is uneven, and a number is a known deviation.
+
+    Returns
+    -------
+    SignalRank
+
+    References
+    ----------
+    .. [1] Gavish and Donoho, "The optimal hard threshold for singular values is 4/sqrt(3)",
+       IEEE Transactions on Information Theory 60, 2014.
+
+    Examples
+    --------
+    >>> from skmanifoldcheck.dimension import compute_spectrum
+    >>> rng = np.random.default_rng(0)
+    >>> signal = rng.normal(size=(300, 2)) @ rng.normal(size=(2, 30))
+    >>> X = signal + rng.normal(size=(300, 30)) * np.geomspace(0.03, 3, 30)
+    >>> gavish_donoho_rank(compute_spectrum(X)).rank
+    2
+    """
+    if isinstance(noise, str):
+        check_choice(noise, "noise", ("auto", "white"))
+    else:
         check_number(noise, "noise", low=0)
-        threshold = known_noise_coefficient(beta) * np.sqrt(max(sides)) * noise
-        return SignalRank(int(np.sum(values[:rank] > threshold)), float(threshold))
-    check_choice(noise, "noise", ("auto", "white"))
-    threshold = unknown_noise_coefficient(beta) * np.median(values[: min(sides)])
-    if rank > 0.75 * min(sides[0] - 1, sides[1]) and (rank > 3 or rank == len(values)):
-        rank = int(np.sum(values > threshold))
-        if noise == "auto" and sides[0] > 2 * sides[1] and spectrum.numerical_rank == sides[1]:
-            root = spectrum.root[: sides[1], spectrum.varying] / values[0]
-            even = np.linalg.svd(
-                root * np.linalg.norm(np.linalg.inv(root), axis=1), compute_uv=False
-            )
-            rank = int(np.sum(even > unknown_noise_coefficient(beta) * np.median(even)))
-    return SignalRank(rank, float(threshold))
+    values, n_rows = spectrum.singular_values, spectrum.n_distinct
+    short, long = sorted((n_rows, int(spectrum.varying.sum())))
+    beta = short / long
+    if not isinstance(noise, str):
+        repeats = spectrum.n_samples / n_rows
+        threshold = known_noise_coefficient(beta) * np.sqrt(long * repeats) * noise
+        rank = int(np.sum(values[: spectrum.numerical_rank] > threshold))
+        return SignalRank(rank, _parting(values, rank, threshold), beta)
+    if _is_noiseless(spectrum):
+        rank = spectrum.numerical_rank
+        return SignalRank(rank, _parting(values, rank, 0.0), beta)
+    if spectrum.numerical_rank < min(short, n_rows - 1):  # redundant columns bring no noise
+        short, beta = spectrum.numerical_rank, spectrum.numerical_rank / n_rows
+    threshold = _median_threshold(values[:short], beta)
+    white = SignalRank(int(np.sum(values > threshold)), threshold, beta)
+    if noise == "white" or _noise_is_even(spectrum, white.rank):
+        return white
+    weights, evened = _even_out(spectrum)
+    rank = int(np.sum(evened > _median_threshold(evened, beta)))
+    # Evening may add components only if what it leaves below the threshold looks like noise.
+    if rank > white.rank and not ends_like_noise(evened, beta):
+        return white
+    return SignalRank(rank, _parting(values, rank, threshold), beta, weights)
+
+
+def signal_filter(spectrum: Spectrum, signal: SignalRank) -> tuple[Floats, Floats]:
+    """Two matrices whose product takes centred rows to their signal."""
+    if signal.column_weights is None:
+        axes = spectrum.components[: signal.rank].copy()
+        return axes.T, axes
+    root = spectrum.root
+    evened = np.linalg.svd(root * signal.column_weights, full_matrices=False)
+    axes, values = evened.Vh[: signal.rank], evened.S[: signal.rank]
+    return (axes * signal.column_weights).T / values, evened.U[:, : signal.rank].T @ root
+
+
+def ends_like_noise(values: Floats, beta: float) -> bool:
+    """Whether the smallest singular value is about as near the median as white noise puts it."""
+    return bool(values[-1] >= 0.8 * (1 - np.sqrt(beta)) * np.median(values))
+
+
+def _median_threshold(values: Floats, beta: float) -> float:
+    return float(unknown_noise_coefficient(beta) * np.median(values))
+
+
+def _parting(values: Floats, rank: int, preferred: float) -> float:
+    """A threshold that exactly ``rank`` values exceed: the preferred one, if it is such."""
+    above, below = np.r_[2 * values[0], values, 0.0][rank : rank + 2]
+    fits = np.sum(values > preferred) == rank
+    return float(preferred if fits else (above + below) / 2)
+
+
+def _is_noiseless(spectrum: Spectrum) -> bool:
+    """Whether the table is of exactly low rank, and not noisy with a few redundant columns."""
+    rank, varying = spectrum.numerical_rank, spectrum.varying
+    if rank >= spectrum.n_distinct - 1:
+        return False
+    if rank <= _TOO_FEW_FOR_NOISE:
+        return rank < len(varying)
+    full = min(spectrum.n_distinct - 1, varying.sum())
+    if full - rank < max(2, full / 10):
+        return False
+    # A column with noise of its own is no combination of the others: its leverage is 1.
+    root = spectrum.root[:rank, varying]
+    basis = np.linalg.qr((root / np.abs(root).max(axis=0)).T).Q
+    return bool(2 * rank <= varying.sum() or np.all(np.sum(basis**2, axis=1) < 1 - 1e-9))
+
+
+def _noise_is_even(spectrum: Spectrum, rank: int) -> bool:
+    """Whether one noise level explains what is left of every column beyond ``rank`` axes."""
+    squares = spectrum.components[:, spectrum.varying] ** 2
+    leverages = squares[:rank].sum(axis=0)
+    # Beside a signal that the columns share, a column that stands alone is merely noisy.
+    if 0 < np.sum(leverages > _LONE_LEVERAGE) < rank:
+        return False
+    residuals = spectrum.explained_variance_ratio[rank:] @ squares[rank:]
+    quiet = leverages <= _LONE_LEVERAGE
+    levels = np.log(residuals[quiet] / (1 - leverages[quiet]))
+    # Bartlett's test: under even noise this is about chi-squared, a degree for each column.
+    statistic = np.sum((levels - levels.mean()) ** 2) * (spectrum.n_distinct - 1 - rank) / 2
+    return bool(statistic <= len(levels) + 3 * np.sqrt(2 * len(levels)))
+
+
+def _even_out(spectrum: Spectrum) -> tuple[Floats, Floats]:
+    """Weights that give every column the same noise, and the singular values under them.
+
+    A column's noise is what a ridge regression on the others leaves of it. Without the ridge
+    this is ``1 / diag(inv(covariance))``; with it, the column step of the Dyson equaliser.
+    """
+    rank, top = spectrum.numerical_rank, spectrum.singular_values[0]
+    root, columns = spectrum.root[:rank] / top, np.flatnonzero(spectrum.varying)
+    values, axes = spectrum.singular_values[:rank] / top, spectrum.components[:rank, columns]
+    if rank < min(len(columns), spectrum.n_distinct - 1):
+        # A redundant column would seem to have no noise, and would take over.
+        pivots = qr(root[:, columns] / np.abs(root[:, columns]).max(axis=0), pivoting=True)[2]
+        columns = columns[pivots[:rank]]
+        _, values, axes = np.linalg.svd(root[:, columns])
+    weights = np.zeros(root.shape[1])
+    weights[columns] = 1.0
+    for step in range(_EVENING_STEPS):
+        ridge = 0.1 * np.median(values) ** 2
+        fitted = (values**2 / (values**2 + ridge)) @ axes**2
+        outside = (1 - np.sum(axes**2, axis=0)).clip(0) if len(axes) < len(columns) else 0
+        levels = np.sqrt(fitted / ((ridge / (values**2 + ridge)) @ axes**2 + outside))
+        if step and np.ptp(np.log(levels)) < 0.2:
+            break
+        weights[columns] /= levels
+        _, values, axes = np.linalg.svd(root[:, columns] * weights[columns], full_matrices=False)
+    return weights / top, values

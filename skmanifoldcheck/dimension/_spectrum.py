@@ -2,12 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._validation import Floats, Table, check_size, check_table, unit_scale
+from skmanifoldcheck._validation import (
+    Floats,
+    Table,
+    check_size,
+    check_table,
+    precision_of,
+    unit_scale,
+)
+from skmanifoldcheck.dimension._distinct import fingerprints
 
 MAX_COMPONENTS = 20_000
 MAX_SPARSE_LOADINGS = 200_000_000
@@ -65,13 +74,13 @@ class Spectrum:
         """A short matrix whose columns have the inner products of the centred table's."""
         return self.singular_values[:, None] * self.components
 
-    @property
+    @cached_property
     def varying(self) -> np.ndarray:
         """Which columns vary by more than their round-off."""
         norms = np.linalg.norm(self.root / self.singular_values[0], axis=0)
         return norms > self._round_off(self._magnitudes()) / 2
 
-    @property
+    @cached_property
     def numerical_rank(self) -> int:
         """The number of singular values that are more than round-off."""
         floors = self._round_off(np.sqrt(self.components**2 @ self._magnitudes() ** 2))
@@ -123,7 +132,7 @@ def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
     # A median lies within the data and is exact on a constant column.
     origin = np.sort(probe, axis=0)[len(probe) // 2]
     values, axes, mean = (_tall_svd if n_rows > n_columns else _wide_svd)(X, origin)
-    part = Spectrum(values, _oriented(axes), mean, n_rows, _precision(probe), _row_keys(X))
+    part = Spectrum(values, _oriented(axes), mean, n_rows, precision_of(X), _row_keys(X))
     whole = part if earlier is None else _merge(earlier, part)
     if not (whole.singular_values[0] > 0 and whole.varying.any()):
         raise ValueError("X has no variance: all of its rows are the same.")
@@ -147,7 +156,7 @@ def _check_shape(X: Table) -> None:
 
 
 def _dense(block: Table) -> Floats:
-    return block.toarray() if sparse.issparse(block) else block
+    return np.asarray(block.toarray() if sparse.issparse(block) else block, dtype=np.float64)
 
 
 def _blocks(X: Table) -> Iterator[Floats]:
@@ -172,13 +181,14 @@ def _tall_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:
     if not safe:
         unit = unit_scale(X)
         gram, offset = _gram(X, origin, unit)
+    mean = origin + offset * unit
     squares, axes = np.linalg.eigh(gram)
     values, axes = np.sqrt(squares[::-1].clip(0)), axes.T[::-1]
     if squares[0] < _GRAM_RANGE * squares[-1]:
         # Squaring lost the small values. In the axes just found they have columns of their own.
-        _, values, turn = np.linalg.svd(_graded_root(_gram(X, origin, unit, axes)[0]))
+        _, values, turn = np.linalg.svd(_graded_root(_gram(X, mean, unit, axes)[0]))
         axes = turn @ axes
-    return values * unit, axes, origin + offset * unit
+    return values * unit, axes, mean
 
 
 def _gram(
@@ -209,22 +219,10 @@ def _oriented(axes: Floats) -> Floats:
     return np.ascontiguousarray(axes * np.sign(largest)[:, None])
 
 
-def _precision(probe: Floats) -> float:
-    """Fractions that all fit in single precision were stored in it at some point."""
-    with np.errstate(over="ignore"):
-        single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
-    return float(np.finfo(np.float32 if single else np.float64).eps)
-
-
 def _row_keys(X: Table) -> Floats:
-    n_rows, n_columns = X.shape
-    ample = _AMPLE_ROWS * n_columns
-    weights = np.cos(np.arange(1, n_columns + 1)) / n_columns
-    keys = np.empty(0)
-    for rows in row_blocks(n_rows, 1, budget=2 * ample):
-        # Unlike BLAS, both of these sum equal rows in the same order wherever they stand.
-        new = X[rows] @ weights if sparse.issparse(X) else np.einsum("ij,j->i", X[rows], weights)
-        keys = np.union1d(keys, new)
+    ample, keys = _AMPLE_ROWS * X.shape[1], np.empty(0)
+    for rows in row_blocks(X.shape[0], 1, budget=max(2 * ample, 4096)):
+        keys = np.union1d(keys, fingerprints(X[rows]))
         if len(keys) >= ample:
             break
     return keys[:ample]

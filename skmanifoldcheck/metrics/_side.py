@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from skmanifoldcheck._jit import kernel
-from skmanifoldcheck._validation import Floats, Indices, Table
+from skmanifoldcheck._validation import Floats, Indices, Table, precision_of
 from skmanifoldcheck.distances import Metric, metric_space
 
 # Distances this close are equal but for the arithmetic that gave them.
@@ -114,14 +114,6 @@ class Distances:
         ranks = np.empty(len(rows), dtype=np.intp)
         _count_below(self.values, rows.copy(), bounds - self._side.slack[self._part][rows], ranks)
         return ranks
-
-
-def precision_of(X: Table) -> float:
-    """The relative round-off of X's numbers: fractions that all fit float32 were stored in it."""
-    probe = X.data[:4096] if sparse.issparse(X) else X[:: -(-len(X) // 64)]
-    with np.errstate(over="ignore"):
-        single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
-    return float(np.finfo(np.float32 if single else np.float64).eps)
 
 
 def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:

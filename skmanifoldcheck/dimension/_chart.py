@@ -1,0 +1,63 @@
+"""A few Euclidean coordinates for the rows of any metric, in which to do local PCA."""
+
+import numpy as np
+from scipy import sparse
+
+from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._validation import Floats, Table
+from skmanifoldcheck.dimension._distinct import DistinctRows
+from skmanifoldcheck.dimension._rank import ends_like_noise, gavish_donoho_rank
+from skmanifoldcheck.dimension._spectrum import centered_product, decompose
+from skmanifoldcheck.distances import Metric
+
+MAX_AXES = 64
+_NOISE_AXES = 4
+_MAX_DIRECT_COLUMNS = 1_000
+_N_LANDMARKS = 400
+
+
+class LandmarkScaling:
+    """Classical scaling of some landmarks, which places any row by its distances to them."""
+
+    def __init__(self, rows: DistinctRows) -> None:
+        self._rows, self._landmarks = rows, rows.sample(_N_LANDMARKS)
+        lengths = rows.lengths(rows.table[self._landmarks], self._landmarks)
+        self._unit = lengths.max() or 1.0
+        squares = (lengths / self._unit) ** 2
+        self._means = squares.mean(axis=0)
+        gram = (self._means + self._means[:, None] - squares - self._means.mean()) / 2
+        values, vectors = np.linalg.eigh(gram)
+        # Axes no larger than the most negative one only say that the metric is not Euclidean.
+        kept = values >= min(max(-values[0], 1e-10 * values[-1]), values[-1])
+        self._axes = vectors[:, kept] / np.sqrt(values[kept].clip(1e-300)) / 2
+
+    def place(self, X: Table) -> Floats:
+        blocks = row_blocks(X.shape[0], len(self._landmarks))
+        lengths = (self._rows.lengths(X[block], self._landmarks) / self._unit for block in blocks)
+        return np.concatenate([(self._means - part**2) @ self._axes for part in lengths])
+
+
+class Chart:
+    """Leading principal components, with the fitted rows' own in `points`."""
+
+    def __init__(self, rows: DistinctRows, metric: Metric) -> None:
+        X = rows.table
+        direct = (
+            metric == "euclidean" and not sparse.issparse(X) and X.shape[1] <= _MAX_DIRECT_COLUMNS
+        )
+        self._scaling = None if direct else LandmarkScaling(rows)
+        X = self._coordinates(X)
+        spectrum = decompose(X)
+        values = spectrum.singular_values[: spectrum.numerical_rank]
+        n_axes, signal = min(len(values), MAX_AXES), gavish_donoho_rank(spectrum, noise="white")
+        if signal.rank and ends_like_noise(values, signal.beta):
+            # A few axes show the floor of plain noise; more would only blur who neighbours whom.
+            n_axes = min(n_axes, signal.rank + _NOISE_AXES)
+        self._mean, self._axes = spectrum.mean, spectrum.components[:n_axes].T / values[0]
+        self.points = centered_product(X, self._mean, self._axes)
+
+    def place(self, X: Table) -> Floats:
+        return centered_product(self._coordinates(X), self._mean, self._axes)
+
+    def _coordinates(self, X: Table) -> Floats:
+        return X if self._scaling is None else self._scaling.place(X)
