@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from skmanifoldcheck._validation import Floats, Table, centered, unit_scale
-from skmanifoldcheck.distances._search import Neighbors, nearest_points, without_self
+from skmanifoldcheck.distances._search import Neighbors, PointIndex, without_self
 from skmanifoldcheck.distances._space import ALL, MetricSpace, Rows
 from skmanifoldcheck.distances._squared import squared_distances
 
@@ -18,6 +18,7 @@ class EuclideanSpace(MetricSpace):
         self.n_rows = X.shape[0]
         self._learn(X)
         self.coordinates = self.embed(X)
+        self._index = PointIndex(self.coordinates)
 
     def _learn(self, X: Table) -> None:
         self._unit = unit_scale(X)
@@ -52,7 +53,7 @@ class EuclideanSpace(MetricSpace):
         return self._nearest(self.embed(X), k, approximate, n_jobs)
 
     def _nearest(self, queries: Table, k: int, approximate: bool, n_jobs: int | None) -> Neighbors:
-        found = nearest_points(queries, self.coordinates, k, approximate=approximate, n_jobs=n_jobs)
+        found = self._index.nearest(queries, k, approximate=approximate, n_jobs=n_jobs)
         return Neighbors(found.indices, self._from_squares(found.distances))
 
     def _outermost_row(self) -> int:

@@ -63,13 +63,6 @@ class PointIndex:
         return _gather(lambda block: search(queries[block], k), blocks, k, n_jobs)
 
 
-def nearest_points(
-    queries: Table, points: Table, k: int, *, approximate: bool = False, n_jobs: int | None = None
-) -> Neighbors:
-    """The k points nearest to each query, with their squared Euclidean distances."""
-    return PointIndex(points).nearest(queries, k, approximate=approximate, n_jobs=n_jobs)
-
-
 def nearest_by_blocks(
     distances_of: Callable[[slice], Floats], shape: tuple[int, int], k: int, n_jobs: int | None
 ) -> Neighbors:

@@ -7,13 +7,14 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._validation import Floats, Indices, Table, check_size
+from skmanifoldcheck._validation import Floats, Indices, Table, check_size, precision_of
 from skmanifoldcheck.distances import Metric, MetricSpace, Neighbors, metric_space
 
 MAX_PAIRS = 300_000_000
 MAX_SCANNED_ROWS = 200_000
 
-_SQUARED_METRICS = ("cosine", "correlation", "sqeuclidean")
+_ANGULAR_METRICS = ("cosine", "correlation")
+_SQUARED_METRICS = (*_ANGULAR_METRICS, "sqeuclidean")
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,22 +60,21 @@ def neighbor_graph(
         way_out = "reduce it to dense rows under a Euclidean or cosine metric, or fit on a sample"
         check_size(n_rows, MAX_SCANNED_ROWS, "t-SNE that compares every pair", way_out)
         labels = firsts
+    # Rows on one ray differ in direction by the round-off of their numbers.
+    zero = precision_of(X) ** 2 if metric in _ANGULAR_METRICS else 0.0
     while True:
         kept, merged = _first_of_each(labels)
         firsts, inverse = firsts[kept], merged[inverse]
         if len(firsts) < 2:
-            raise ValueError(
-                f"All rows are identical under metric={metric!r}, so there is nothing to map"
-                + ("; they lie on one ray, so try 'euclidean'." if metric == "cosine" else ".")
-            )
+            raise ValueError(_nothing_to_map(metric, X.shape[1]))
         if len(firsts) < space.n_rows:
             del space
             rows = np.ix_(firsts, firsts) if metric == "precomputed" else firsts
             space = metric_space(X[rows], metric)
         neighbors = space.neighbors(min(k, len(firsts) - 1), approximate=True, n_jobs=n_jobs)
-        if neighbors.distances[:, 0].all():
+        if neighbors.distances[:, 0].min() > zero:
             return DistinctRows(metric, space, firsts, inverse), neighbors
-        labels = _coincident_rows(neighbors)
+        labels = _coincident_rows(neighbors, zero)
 
 
 def relative_squares(neighbors: Neighbors, metric: Metric) -> Neighbors:
@@ -84,6 +84,15 @@ def relative_squares(neighbors: Neighbors, metric: Metric) -> Neighbors:
     if metric not in _SQUARED_METRICS:
         shares *= shares
     return Neighbors(neighbors.indices, shares)
+
+
+def _nothing_to_map(metric: Metric, n_columns: int) -> str:
+    if metric in _ANGULAR_METRICS:
+        return (
+            f"All rows lie on one ray (n_features={n_columns}), so they are identical under "
+            f"{metric} distance; if their lengths differ, use metric='euclidean'."
+        )
+    return f"All rows are identical under metric={metric!r}, so there is nothing to map."
 
 
 def _equal_rows(points: Floats) -> Indices:
@@ -99,9 +108,9 @@ def _equal_rows(points: Floats) -> Indices:
     return labels
 
 
-def _coincident_rows(neighbors: Neighbors) -> Indices:
+def _coincident_rows(neighbors: Neighbors, zero: float) -> Indices:
     """A label for each row, shared by neighbours at distance 0."""
-    rows, ranks = np.nonzero(neighbors.distances == 0)
+    rows, ranks = np.nonzero(neighbors.distances <= zero)
     ends = rows, neighbors.indices[rows, ranks]
     links = sparse.coo_array((np.ones(len(rows)), ends), (len(neighbors.indices),) * 2)
     return connected_components(links, directed=False)[1]

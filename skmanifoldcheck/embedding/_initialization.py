@@ -27,7 +27,7 @@ def principal_layout(space: MetricSpace, neighbors: Neighbors, n_components: int
     layout[:, :n_found] = centered(points @ _principal_axes(points, n_found).T)
     layout /= unit_scale(layout)
     # The skew, unlike the loadings, gives each axis a sign that a rotation leaves alone.
-    return layout * np.where((layout**3).sum(axis=0) < 0, -1, 1)
+    return layout * np.where((layout**2 * layout).sum(axis=0) < 0, -1, 1)
 
 
 def _principal_axes(points: Table, n_axes: int) -> Floats:

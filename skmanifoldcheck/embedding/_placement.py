@@ -9,9 +9,9 @@ from skmanifoldcheck.embedding._affinities import conditional_probabilities, nei
 from skmanifoldcheck.embedding._attraction import attract, kernel_points
 from skmanifoldcheck.embedding._tree import CellTree, Singles
 
-PERPLEXITY = 5.0
-_EXAGGERATION = 1.5
-_N_ROUNDS = 6
+PERPLEXITY = 10.0
+_N_STARTS = 8
+_N_ROUNDS = 4  # the repulsion changes slowly, and is summed once a round
 _STEPS_PER_ROUND = 5
 _ANGLE = 0.7
 
@@ -47,7 +47,7 @@ def _descend(points: Singles, tree: CellTree, squares: Neighbors, perplexity: fl
     for _ in range(_N_ROUNDS):
         axes[:n_axes] = positions.T
         tree.repel(axes, each_alone, each_alone, _ANGLE, repulsion)
-        push = np.ascontiguousarray((repulsion[:n_axes] / (_EXAGGERATION * repulsion[3])).T)
+        push = np.ascontiguousarray((repulsion[:n_axes] / repulsion[3]).T)
         for _ in range(_STEPS_PER_ROUND):
             attract(positions, points, P, slice(0, n_rows), attraction)
             positions += push - attraction
@@ -55,9 +55,8 @@ def _descend(points: Singles, tree: CellTree, squares: Neighbors, perplexity: fl
 
 
 def _best_neighbor(near: Singles, probabilities: Singles) -> Singles:
-    """Of each row's neighbours' positions, the one where the attraction's energy is least."""
-    inverse_kernel = 1 + sum(
-        (axis[:, :, None] - axis[:, None]) ** 2 for axis in near.transpose(2, 0, 1)
-    )
+    """Of each row's first few neighbours' positions, the one that best suits all the others."""
+    axes = near.transpose(2, 0, 1).copy()
+    inverse_kernel = 1 + ((axes[:, :, :_N_STARTS, None] - axes[:, :, None]) ** 2).sum(axis=0)
     energies = np.einsum("ijk,ik->ij", np.log(inverse_kernel), probabilities)
     return near[np.arange(len(near)), energies.argmin(axis=1)]

@@ -4,6 +4,7 @@ import warnings
 from typing import Self
 
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._validation import (
@@ -19,7 +20,7 @@ from skmanifoldcheck._validation import (
     unit_scale,
     validate_table,
 )
-from skmanifoldcheck.distances import Metric, MetricTagsMixin, Neighbors, metric_space
+from skmanifoldcheck.distances import Metric, MetricTagsMixin, Neighbors, check_metric, metric_space
 from skmanifoldcheck.embedding import _placement
 from skmanifoldcheck.embedding._affinities import neighbor_count
 from skmanifoldcheck.embedding._agreement import agreement, scored_sizes
@@ -182,8 +183,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         -------
         ndarray of shape (n_new, n_components)
         """
-        check_is_fitted(self, "embedding_")
-        return self._place(validate_table(self, X, reset=False, accept_sparse=True))
+        return self._place(self._new_rows(X))
 
     def score(self, X: Table, y: object = None) -> float:
         """How well held-out rows land among their true neighbours; higher is better.
@@ -202,12 +202,11 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         -------
         float
         """
-        check_is_fitted(self, "embedding_")
-        X = validate_table(self, X, reset=False, accept_sparse=True)
+        X = self._new_rows(X)
         metric = "precomputed" if self._rows.metric == "precomputed" else self.score_metric
         n_fitted = len(self.embedding_)
         k = scored_sizes(n_fitted)[-1]
-        in_data = metric_space(self._X, metric).query(X, k, n_jobs=self.n_jobs)
+        in_data = metric_space(self._X, metric).query(X, k, approximate=True, n_jobs=self.n_jobs)
         on_map = metric_space(self.embedding_).query(self._place(X), k, n_jobs=self.n_jobs)
         return agreement(in_data.indices, on_map.indices, n_fitted)
 
@@ -218,6 +217,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         check_number(self.max_iter, "max_iter", integer=True, low=1)
         if isinstance(self.init, str):
             check_choice(self.init, "init", ("pca", "random"))
+        check_metric(self.score_metric, "score_metric")
         if self.score_metric == "precomputed" and self.metric != "precomputed":
             raise ValueError("score_metric can be 'precomputed' only if metric is too.")
 
@@ -243,6 +243,10 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         if self.init == "random":
             return make_rng(seed).normal(size=(rows.space.n_rows, self.n_components))
         return principal_layout(rows.space, neighbors, self.n_components)
+
+    def _new_rows(self, X: Table) -> Table:
+        check_is_fitted(self, "embedding_")
+        return validate_table(self, X, reset=False, accept_sparse=get_tags(self).input_tags.sparse)
 
     def _place(self, X: Table) -> Floats:
         perplexity = min(self.perplexity_, _placement.PERPLEXITY)
