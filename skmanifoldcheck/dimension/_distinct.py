@@ -17,6 +17,13 @@ def fingerprints(X: Table) -> Floats:
     return X @ weights if sparse.issparse(X) else np.einsum("ij,j->i", X, weights)
 
 
+def first_of_each(keys: Floats) -> Indices:
+    """The place of one of each fingerprint, in rising order; round-off makes no new one."""
+    values, places = np.unique(keys, return_index=True)
+    spread = values[3 * len(values) // 4] - values[len(values) // 4]
+    return places[np.r_[True, np.diff(values) > 1e-12 * spread]]
+
+
 def evenly_spaced(n: int, at_most: int) -> Indices:
     """Up to ``at_most`` of ``range(n)``, spread evenly."""
     size = min(n, at_most)
@@ -30,10 +37,10 @@ class DistinctRows:
         self._precomputed = metric == "precomputed"
         self._squared = metric in _SQUARED_METRICS
         if metric in ("cosine", "correlation"):
-            keys = fingerprints(metric_space(X, metric).coordinates).round(13)
+            keys = fingerprints(metric_space(X, metric).coordinates)
         else:
             keys = fingerprints(X)
-        rows = np.unique(keys, return_index=True)[1]
+        rows = first_of_each(keys)
         if self._precomputed:
             metric_space(X, metric)  # a faulty matrix is refused with its own row numbers
         if len(rows) < 3:

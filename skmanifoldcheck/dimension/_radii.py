@@ -6,7 +6,6 @@ from skmanifoldcheck._validation import Floats
 
 # Radii this close are one shell of a lattice; one this much shorter than the rest is a repeat.
 _TIE = 1e-6
-_REPEAT = 1e-9
 # On random rows log(r2 / r1) is about 0.46 times log(r8 / r2), whatever the dimension.
 REGULARITY_NEIGHBORS = 8
 _REGULAR_RATIO = 0.18
@@ -14,13 +13,13 @@ _REGULAR_RATIO = 0.18
 
 def without_self(distances: Floats) -> Floats:
     """Drop each row's first distance if it is to the row itself, and else its last."""
-    is_own = distances[:, :1] <= _REPEAT * distances[:, -1:]
+    is_own = distances[:, :1] <= _TIE * distances[:, -1:]
     return np.where(is_own, distances[:, 1:], distances[:, :-1])
 
 
 def are_apart(radii: Floats) -> np.ndarray:
     """Which rows have no twin that only the metric or round-off makes one."""
-    return radii[:, 0] > _REPEAT * radii[:, -1]
+    return radii[:, 0] > _TIE * radii[:, -1]
 
 
 def are_regular(radii: Floats) -> bool:
@@ -41,7 +40,7 @@ def two_nn_slope(radii: Floats, discard_fraction: float) -> float:
 def mean_log_ratio(radii: Floats) -> Floats:
     """Each row's mean of log(r_k / r_j) over j < k: the inverse of its likeliest dimension."""
     inner, outer = radii[:, :-1], radii[:, -1:]
-    apart = inner > _REPEAT * outer
+    apart = inner > _TIE * outer
     logs = np.log(np.divide(outer, inner, out=np.ones_like(inner), where=apart))
     return logs.sum(axis=1) / apart.sum(axis=1).clip(1)
 

@@ -16,7 +16,7 @@ from skmanifoldcheck._validation import (
     precision_of,
     unit_scale,
 )
-from skmanifoldcheck.dimension._distinct import fingerprints
+from skmanifoldcheck.dimension._distinct import fingerprints, first_of_each
 
 MAX_COMPONENTS = 20_000
 MAX_SPARSE_LOADINGS = 200_000_000
@@ -63,11 +63,11 @@ class Spectrum:
         squares = (self.singular_values / self.singular_values[0]) ** 2
         return squares / squares.sum()
 
-    @property
+    @cached_property
     def n_distinct(self) -> int:
         """The number of distinct rows, or ``n_samples`` if they are too many to matter."""
         ample = len(self.row_keys) >= _AMPLE_ROWS * len(self.mean)
-        return self.n_samples if ample else len(self.row_keys)
+        return self.n_samples if ample else len(first_of_each(self.row_keys))
 
     @property
     def root(self) -> Floats:
@@ -222,7 +222,7 @@ def _oriented(axes: Floats) -> Floats:
 def _row_keys(X: Table) -> Floats:
     ample, keys = _AMPLE_ROWS * X.shape[1], np.empty(0)
     for rows in row_blocks(X.shape[0], 1, budget=max(2 * ample, 4096)):
-        keys = np.union1d(keys, fingerprints(X[rows]))
+        keys = np.union1d(keys, fingerprints(X[rows].astype(np.float64, copy=False)))
         if len(keys) >= ample:
             break
     return keys[:ample]

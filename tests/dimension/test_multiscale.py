@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from sklearn.datasets import load_digits, load_wine
+from sklearn.preprocessing import scale
+
+from skmanifoldcheck.datasets import make_shape
+from skmanifoldcheck.dimension import LevinaBickelID, MultiscaleID
+
+R = np.random.default_rng
+
+
+@pytest.mark.parametrize(
+    ("name", "noise", "columns"),
+    [
+        ("ring", 0.2, 2),
+        ("ring", 0.1, 100),
+        ("cluttered_ring", 0.1, 5),
+        ("helix", 0.05, 20),
+        ("swiss_roll", 0.05, 20),
+        ("sphere", 0.15, 20),
+        ("torus", 0.1, 10),
+        ("hypercube", 0.08, 30),
+    ],
+)
+def test_it_reads_through_noise(name, noise, columns):
+    for seed in range(3):
+        shape = make_shape(name, 700, noise=noise, n_features=columns, random_state=seed)
+        found = MultiscaleID().fit(shape.X)
+        assert found.dimension_ == shape.dimension
+        assert found.dimensions_[found.scales_ == found.scale_] == shape.dimension
+    assert LevinaBickelID().fit(shape.X).dimension_ > 1.4 * shape.dimension
+
+
+def test_the_curve_runs_from_noise_through_the_manifold_to_curvature():
+    found = MultiscaleID().fit(
+        make_shape("torus", 3000, noise=0.15, n_features=9, random_state=0).X
+    )
+    assert found.dimensions_[0] > 3
+    assert found.gaps_[0] == 0
+    assert (found.dimension_, found.dimensions_[-1]) == (2, 3)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["gaussian", "round_gaussian", "skewed", "ball", "square", "clusters", "clusters_on_circle"],
+)
+def test_shapes_that_fill_their_columns_have_no_such_scale(name):
+    for seed in range(3):
+        shape = make_shape(name, 400, random_state=seed)
+        found = MultiscaleID().fit(shape.X)
+        assert (found.dimension_, found.scale_) == (shape.dimension, None)
+
+
+@pytest.mark.parametrize("rows", [150, 1000])
+def test_a_row_of_clusters_is_no_line(rows):
+    X = R(0).normal(size=(rows, 3)) + np.outer(R(1).integers(10, size=rows), [20, 0, 0])
+    assert MultiscaleID().fit(X).dimension_ == 3
+
+
+@pytest.mark.parametrize("X", [scale(load_wine().data), load_digits().data])
+def test_ordinary_tables_get_a_sensible_number(X):
+    found = MultiscaleID().fit(X)
+    assert found.scale_ is None
+    assert 4 <= found.dimension_ <= 15
+
+
+def test_a_very_wide_table():
+    X = make_shape("sphere", 600, noise=0.03, n_features=1200, random_state=0).X
+    assert MultiscaleID().fit(X).dimension_ == 2
