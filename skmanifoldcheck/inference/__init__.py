@@ -2,5 +2,22 @@
 
 from skmanifoldcheck.inference._circle import CircleModel
 from skmanifoldcheck.inference._clusters import ClusterTest, cluster_test
+from skmanifoldcheck.inference._embedding import EmbeddingCheck, check_embedding
+from skmanifoldcheck.inference._finding import Finding
+from skmanifoldcheck.inference._loops import LoopTest, loop_test
+from skmanifoldcheck.inference._result import ShapeTest
+from skmanifoldcheck.inference._voids import VoidTest, void_test
 
-__all__ = ["CircleModel", "ClusterTest", "cluster_test"]
+__all__ = [
+    "CircleModel",
+    "ClusterTest",
+    "EmbeddingCheck",
+    "Finding",
+    "LoopTest",
+    "ShapeTest",
+    "VoidTest",
+    "check_embedding",
+    "cluster_test",
+    "loop_test",
+    "void_test",
+]

@@ -1,0 +1,28 @@
+from skmanifoldcheck import __version__
+
+project = "skmanifoldcheck"
+release = __version__
+copyright = "2027, the skmanifoldcheck developers"
+
+extensions = [
+    "myst_parser",
+    "numpydoc",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.autosummary",
+    "sphinx_gallery.gen_gallery",
+]
+exclude_patterns = ["_build", "examples"]
+html_theme = "furo"
+default_role = "py:obj"
+
+myst_enable_extensions = ["dollarmath"]
+myst_heading_anchors = 3
+autodoc_typehints = "none"
+autosummary_ignore_module_all = False
+numpydoc_show_class_members = False
+sphinx_gallery_conf = {
+    "examples_dirs": "examples",
+    "gallery_dirs": "auto_examples",
+    "download_all_examples": False,
+    "write_computation_times": False,
+}

@@ -1,0 +1,171 @@
+"""What a map hides, invents or folds.
+
+Two tests can disagree by chance, so a difference in counts is a fault only when a direct look
+at the map's rows bears it out.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.dimension import compute_spectrum
+from skmanifoldcheck.distances import metric_space
+from skmanifoldcheck.inference._clusters import ClusterTest
+from skmanifoldcheck.inference._finding import Finding, counted, p_text
+from skmanifoldcheck.inference._folds import chance_fold_share, whitened
+from skmanifoldcheck.inference._loops import LoopTest
+from skmanifoldcheck.inference._result import ShapeTest
+
+_N_NEIGHBORS = 5
+_MAX_MIXING = 0.1  # blobs with a true valley between them mix about half as much
+_MIN_ANGLE_AGREEMENT = 0.8  # a ring seen edge on has 0.5
+_NO_HINT = 0.5  # a p-value above this does not even suggest a loop
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Comparison:
+    """The tests of a table and of its map, and some ``rows`` of both to look at directly."""
+
+    clusters: ClusterTest
+    loops: LoopTest
+    voids: ShapeTest
+    map_clusters: ClusterTest
+    map_loops: LoopTest
+    fold_share: float
+    rows: Indices
+    points: Floats
+    plane: Floats
+    test_clusters: Callable[[Floats], ClusterTest]
+
+    def faults(self) -> Iterator[Finding]:
+        yield from self._hidden_clusters()
+        yield from self._hidden_loops()
+        yield from self._hidden_voids()
+        yield from self._invented_clusters()
+        yield from self._invented_loops()
+        yield from self._folds()
+
+    @cached_property
+    def _neighbors(self) -> Indices:
+        k = min(_N_NEIGHBORS, len(self.rows) - 1)
+        return metric_space(whitened(self.plane)).neighbors(k).indices
+
+    @cached_property
+    def _is_projection(self) -> bool:
+        """A projection cannot tear the data, so a gap in it is a gap in the data."""
+        plane = whitened(self.plane)
+        shadow = _linear_fit(self.points, plane, max(2, len(plane) // 2))
+        return bool(np.sum((plane - shadow) ** 2) < 1e-3 * np.sum(plane**2))
+
+    @property
+    def _is_folded(self) -> bool:
+        return self.fold_share > chance_fold_share(len(self.rows))
+
+    def _hidden_clusters(self) -> Iterator[Finding]:
+        labels = self.clusters.labels[self.rows]
+        seen_as = _majorities(labels, self.map_clusters.labels[self.rows])
+        strangers = (labels[self._neighbors] != labels[:, None]).mean(axis=1)
+        merged = [c for c, seen in seen_as.items() if list(seen_as.values()).count(seen) > 1]
+        mixing = max((strangers[labels == cluster].mean() for cluster in merged), default=0.0)
+        if mixing > _MAX_MIXING:
+            yield Finding(
+                "hidden_clusters",
+                f"The plot hides clusters: the data has {self.clusters.count}, and some of them "
+                "lie on top of each other in the plot.",
+                f"The data has {self.clusters.count} clusters ({p_text(self.clusters.pvalue)}). "
+                f"In the plot, {mixing:.0%} of one cluster's neighbours belong to another.",
+                "Colour the plot by cluster, or plot the directions that part the clusters.",
+            )
+
+    def _hidden_loops(self) -> Iterator[Finding]:
+        if self.loops.count <= self.map_loops.count:
+            return
+        angles = self.loops.angles[self.rows]
+        agreement = np.cos(angles[self._neighbors] - angles[:, None]).mean(axis=(0, 1)).min()
+        if agreement < _MIN_ANGLE_AGREEMENT or not self._is_projection:
+            yield Finding(
+                "hidden_loop",
+                "The plot hides a loop: the rows close round a hole that it does not show.",
+                self._loop_counts(),
+                "Describe the rows by their angle round the loop, not by their place in the plot.",
+            )
+
+    def _hidden_voids(self) -> Iterator[Finding]:
+        if self.voids.count:
+            yield Finding(
+                "hidden_void",
+                "The plot flattens a hollow shape: its front and back lie on top of each other.",
+                f"The data encloses {counted(self.voids.count, 'void')} "
+                f"({p_text(self.voids.pvalue)}), which no flat map can show.",
+                "Look at the data in three or more dimensions.",
+            )
+
+    def _invented_clusters(self) -> Iterator[Finding]:
+        if self.map_clusters.count == 1 or self._is_projection:
+            return
+        seen = self.map_clusters.labels[self.rows]
+        origins = _majorities(seen, self.clusters.labels[self.rows])
+        for cluster in set(origins.values()):
+            pieces = [piece for piece, origin in origins.items() if origin == cluster]
+            inside = np.isin(seen, pieces)
+            if len(pieces) > 1 and not self._can_part(inside, seen[inside, None] == pieces):
+                yield Finding(
+                    "invented_clusters",
+                    f"The plot invents clusters: it shows {self.map_clusters.count}, but tears "
+                    "apart rows that form one piece in the data.",
+                    f"The data has {counted(self.clusters.count, 'cluster')}, with no valley even "
+                    "along the directions that best part the plot's pieces.",
+                    "Do not read the gaps in this plot as groups.",
+                )
+                return
+
+    def _can_part(self, inside: np.ndarray, membership: np.ndarray) -> bool:
+        """Whether the data has a valley along the directions that best predict the pieces."""
+        n_components = max(2, len(membership) // 10)
+        shadow = _linear_fit(self.points[inside], membership[:, 1:].astype(float), n_components)
+        return self.test_clusters(shadow).count > 1
+
+    def _invented_loops(self) -> Iterator[Finding]:
+        if self.map_loops.count <= self.loops.count:
+            return
+        hinted = self.loops.count == 0 and self.loops.pvalue < _NO_HINT
+        if self._is_folded or not (self._is_projection and hinted):
+            yield Finding(
+                "invented_loop",
+                "The plot invents a loop: it shows a closed ring that is not one in the data.",
+                self._loop_counts(),
+                "Do not read the ring as a cycle.",
+            )
+
+    def _folds(self) -> Iterator[Finding]:
+        if self._is_folded:
+            yield Finding(
+                "fold",
+                "The plot folds the data: separate layers lie on top of each other in it.",
+                f"{self.fold_share:.0%} of the plot's neighbours have empty space between them in "
+                f"the data; filled shapes stay below {chance_fold_share(len(self.rows)):.0%}.",
+                "Look from the side, or use a map that unrolls the data, such as t-SNE or Isomap.",
+            )
+
+    def _loop_counts(self) -> str:
+        data, plot = (
+            f"{counted(test.count, 'loop')} ({p_text(test.pvalue)})"
+            for test in (self.loops, self.map_loops)
+        )
+        return f"The data has {data}; the plot shows {plot}."
+
+
+def _majorities(groups: Indices, labels: Indices) -> dict[int, int]:
+    """The commonest label in each group."""
+    return {int(g): int(np.bincount(labels[groups == g]).argmax()) for g in np.unique(groups)}
+
+
+def _linear_fit(points: Floats, targets: Floats, n_components: int) -> Floats:
+    """The least-squares fit to the centred targets, from the points' leading components."""
+    spectrum = compute_spectrum(points)
+    kept = min(n_components, spectrum.numerical_rank)
+    basis = spectrum.project(points, kept) / spectrum.singular_values[:kept]
+    return basis @ (basis.T @ targets)

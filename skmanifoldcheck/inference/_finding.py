@@ -1,0 +1,33 @@
+"""One thing learnt about a table or its map, in words."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A plain sentence, the evidence for it, and what to do next.
+
+    Attributes
+    ----------
+    kind : str
+        A fixed name for programs, such as ``"hidden_loop"``.
+    sentence, evidence, advice : str
+    rows : tuple of int
+        The rows that the finding names, by 0-based index.
+    """
+
+    kind: str
+    sentence: str
+    evidence: str
+    advice: str
+    rows: tuple[int, ...] = ()
+
+
+def counted(count: int, noun: str) -> str:
+    """A count in words: "no loop", "1 loop", "2 loops"."""
+    return f"{count:,} {noun}s" if count > 1 else f"{count or 'no'} {noun}"
+
+
+def p_text(pvalue: float) -> str:
+    """A p-value, to no more digits than it means."""
+    return "p < 0.001" if pvalue < 0.001 else f"p = {pvalue:.2g}"

@@ -1,0 +1,9 @@
+"""The whole check of a table, and its report as text, JSON and a page."""
+
+from skmanifoldcheck.report._estimator import ManifoldCheck
+from skmanifoldcheck.report._files import write_whole
+from skmanifoldcheck.report._paper import PaperAnalysis
+from skmanifoldcheck.report._report import Report, Source
+from skmanifoldcheck.report._views import View
+
+__all__ = ["ManifoldCheck", "PaperAnalysis", "Report", "Source", "View", "write_whole"]

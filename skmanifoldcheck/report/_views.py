@@ -1,0 +1,66 @@
+"""For each finding, a plane in which it can be seen."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.inference import EmbeddingCheck, Finding
+from skmanifoldcheck.report._cautions import telling_components
+from skmanifoldcheck.report._paper import PaperAnalysis
+
+
+class View(NamedTuple):
+    """The shown rows in a plane. ``colour`` says what should colour them.
+
+    It is ``"clusters"``, ``"angle"``, ``"labels"``, ``"trustworthiness"``, or ``"depth"`` for the
+    third principal component.
+    """
+
+    coordinates: Floats
+    axis_names: tuple[str, str]
+    caption: str
+    colour: str
+
+
+def views_of(
+    findings: Iterable[Finding],
+    check: EmbeddingCheck,
+    paper: PaperAnalysis,
+    scores: Floats,
+    shown: Indices,
+    groups: np.ndarray | None,
+) -> dict[str, View]:
+    """The view for each kind of finding that has one; ``scores`` and ``groups`` are as shown."""
+
+    def components(pair: tuple[int, int], caption: str, colour: str) -> View:
+        return View(scores[:, pair], (f"PC{pair[0] + 1}", f"PC{pair[1] + 1}"), caption, colour)
+
+    def tsne(metric: str, caption: str, colour: str) -> View:
+        return View(paper.maps[metric], ("t-SNE 1", "t-SNE 2"), caption, colour)
+
+    def found(plane: Floats, caption: str, colour: str) -> View:
+        return View(plane[shown], ("Direction 1", "Direction 2"), caption, colour)
+
+    def view(kind: str) -> View | None:
+        match kind:
+            case "clusters" | "hidden_clusters":
+                caption = "The view that best parts the clusters"
+                return found(check.clusters.plane, caption, "clusters")
+            case "loops" | "hidden_loop":
+                return found(check.loops.plane, "The view in which the loop opens", "angle")
+            case "voids" | "hidden_void":
+                return found(check.voids.plane, "The rows round the void", "depth")
+            case "fold" | "invented_loop" if scores.shape[1] > 2:
+                return components((0, 2), "The same rows seen from the side", "depth")
+            case "lost_neighbors":
+                return tsne("euclidean", "t-SNE, which keeps more neighbours", "trustworthiness")
+            case "ring_of_directions":
+                return tsne("cosine", "t-SNE of the directions from the mean", "labels")
+            case "groups_elsewhere" if groups is not None:
+                caption = "The components on which the groups differ most"
+                return components(telling_components(scores, groups), caption, "labels")
+        return None
+
+    return {finding.kind: seen for finding in findings if (seen := view(finding.kind))}
