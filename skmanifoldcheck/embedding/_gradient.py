@@ -43,7 +43,9 @@ class Divergence:
         """The divergence (NaN unless it is asked for) and the gradient."""
         points = kernel_points(embedding)
         gradient = np.empty_like(points)
-        self._sum_forces(points, P, _FINE_ANGLE if should_eval_error else _ANGLE, gradient)
+        # On a line, a cell's whole radius points at the target, and so costs more accuracy.
+        fine = should_eval_error or embedding.shape[1] == 1
+        self._sum_forces(points, P, _FINE_ANGLE if fine else _ANGLE, gradient)
         normalizer = _subtract_repulsion(gradient, exaggeration, self._repulsion)
         error = _divergence(points, P, normalizer) if should_eval_error else np.nan
         return error, gradient[:, : embedding.shape[1]]

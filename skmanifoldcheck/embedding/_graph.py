@@ -97,6 +97,8 @@ def _nothing_to_map(metric: Metric, n_columns: int) -> str:
 
 def _equal_rows(points: Floats) -> Indices:
     """A label for each row, shared by equal rows. The table is not copied."""
+    if not points.size:  # the metric has dropped every column as constant
+        return np.zeros(len(points), np.intp)
     rows = np.ascontiguousarray(points).view((np.void, points[0].nbytes)).ravel()
     order = rows.argsort()
     changes = [

@@ -19,7 +19,8 @@ def principal_layout(space: MetricSpace, neighbors: Neighbors, n_components: int
     """
     points = space.coordinates
     if points is None:
-        by_density = np.argsort(neighbors.distances.sum(axis=1))
+        # Landmarks at even steps of density are the same in any order of the rows.
+        by_density = np.argsort(neighbors.distances[:, :3].sum(axis=1))
         points = space.between(by_density[:: -(-space.n_rows // _N_LANDMARKS)]).T
         points = points / unit_scale(points)
     n_found = min(n_components, space.n_rows - 1, points.shape[1])

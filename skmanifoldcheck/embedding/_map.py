@@ -1,5 +1,6 @@
 """One map, from a neighbour graph that may serve many."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +23,15 @@ class Map(NamedTuple):
     kl_divergence: float
 
 
-def max_perplexity(n_rows: int) -> float:
-    """The largest perplexity for which a table has enough neighbours."""
-    return max(1.0, (n_rows - 1) / 3)
+def usable_perplexity(perplexity: float, n_rows: int, *, warn: bool) -> float:
+    """The perplexity, or the largest for which the table has enough neighbours."""
+    limit = max(1.0, (n_rows - 1) / 3)
+    if warn and perplexity > limit:
+        warnings.warn(
+            f"perplexity={perplexity:g} is too large for {n_rows} distinct rows; using {limit:.4g}.",
+            stacklevel=3,
+        )
+    return min(float(perplexity), limit)
 
 
 def fit_map(

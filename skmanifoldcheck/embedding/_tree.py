@@ -1,8 +1,8 @@
 """The repulsion between all points of a map, from a tree of nested cells.
 
-Nearby points share one walk of the tree (Barnes 1990). It lists the cells that are far enough
-to count as one mass, and the points of the other leaves; each point then sums over that list
-in a loop that the compiler vectorises. Maps of fewer than three dimensions are padded with zeros.
+This is the Barnes-Hut method, but nearby points share one walk of the tree. The walk lists the
+cells that are far enough to count as one mass, and the points of the other leaves; each point then
+sums over that list in a loop that the compiler vectorises. Missing dimensions are zeros.
 """
 
 from typing import TypeAlias

@@ -1,8 +1,8 @@
 """The t-SNE estimator."""
 
-import warnings
 from typing import Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -26,7 +26,7 @@ from skmanifoldcheck.embedding._affinities import neighbor_count
 from skmanifoldcheck.embedding._agreement import agreement, scored_sizes
 from skmanifoldcheck.embedding._graph import neighbor_graph, relative_squares
 from skmanifoldcheck.embedding._initialization import principal_layout
-from skmanifoldcheck.embedding._map import EXAGGERATION, N_ITER, fit_map, max_perplexity
+from skmanifoldcheck.embedding._map import EXAGGERATION, N_ITER, fit_map, usable_perplexity
 
 _DEFAULT_PERPLEXITY = 30
 
@@ -142,11 +142,15 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         self
         """
         self._check_parameters()
-        X = validate_table(self, X, min_rows=2, accept_sparse=True)
+        X = validate_table(self, X, min_rows=2, accept_sparse=True, keep_float32=True)
         k = neighbor_count(self.perplexity, X.shape[0] - 1)
-        self._rows, neighbors = neighbor_graph(X, self.metric, k, self.n_jobs)
-        self.perplexity_ = self._usable_perplexity()
-        layout_seed, jitter_seed = child_seeds(self.random_state, 2)
+        self._rows, neighbors = neighbor_graph(
+            X.astype(np.float64, copy=False), self.metric, k, self.n_jobs
+        )
+        self.perplexity_ = usable_perplexity(
+            self.perplexity, self._rows.space.n_rows, warn=self.perplexity != _DEFAULT_PERPLEXITY
+        )
+        jitter_seed, layout_seed = child_seeds(self.random_state, 2)
         layout = self._layout(neighbors, layout_seed)
         neighbors = relative_squares(neighbors, self.metric)
         points, self.kl_divergence_ = fit_map(
@@ -162,7 +166,9 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         self.embedding_ = points[self._rows.inverse]
         self.n_iter_ = self.max_iter
         self._n_features_out = self.n_components
-        self._X = X.copy()
+        # Under another metric, `score` needs the rows themselves.
+        same_metric = self.metric in ("precomputed", self.score_metric)
+        self._scored_rows = None if same_metric else X[self._rows.firsts]
         return self
 
     def fit_transform(self, X: Table, y: object = None) -> Floats:
@@ -203,11 +209,17 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         float
         """
         X = self._new_rows(X)
-        metric = "precomputed" if self._rows.metric == "precomputed" else self.score_metric
-        n_fitted = len(self.embedding_)
+        n_fitted = self._rows.space.n_rows
         k = scored_sizes(n_fitted)[-1]
-        in_data = metric_space(self._X, metric).query(X, k, approximate=True, n_jobs=self.n_jobs)
-        on_map = metric_space(self.embedding_).query(self._place(X), k, n_jobs=self.n_jobs)
+        if self._scored_rows is None:
+            in_data = self._rows.query(X, k, self.n_jobs)
+        else:
+            space = metric_space(
+                self._scored_rows.astype(np.float64, copy=False), self.score_metric
+            )
+            in_data = space.query(X, k, approximate=True, n_jobs=self.n_jobs)
+        fitted = metric_space(self.embedding_[self._rows.firsts])
+        on_map = fitted.query(self._place(X), k, n_jobs=self.n_jobs)
         return agreement(in_data.indices, on_map.indices, n_fitted)
 
     def _check_parameters(self) -> None:
@@ -220,17 +232,6 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         check_metric(self.score_metric, "score_metric")
         if self.score_metric == "precomputed" and self.metric != "precomputed":
             raise ValueError("score_metric can be 'precomputed' only if metric is too.")
-
-    def _usable_perplexity(self) -> float:
-        n_distinct = self._rows.space.n_rows
-        usable = min(float(self.perplexity), max_perplexity(n_distinct))
-        if self.perplexity not in (usable, _DEFAULT_PERPLEXITY):
-            warnings.warn(
-                f"perplexity={self.perplexity:g} is too large for {n_distinct} distinct rows; "
-                f"using {usable:.4g}.",
-                stacklevel=3,
-            )
-        return usable
 
     def _layout(self, neighbors: Neighbors, seed: int) -> Floats:
         rows = self._rows
