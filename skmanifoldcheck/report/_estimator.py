@@ -145,6 +145,10 @@ class ManifoldCheck(BaseEstimator):
 
         progress.set_description("Testing the shape")
         spectrum = compute_spectrum(table)
+        if spectrum.n_distinct < MIN_ROWS:
+            raise ValueError(
+                f"A check needs {MIN_ROWS} distinct rows; this table has {spectrum.n_distinct}."
+            )
         rank = min(spectrum.numerical_rank, _MAX_COMPONENTS)
         scores = np.pad(spectrum.project(table, rank), ((0, 0), (0, rank == 1)))
         check = check_embedding(

@@ -77,7 +77,7 @@ def dimension_finding(estimator: Any, dimension: float, paper: PaperAnalysis) ->
     """``scale_`` is None where a MultiscaleID found no scale between noise and curvature."""
     rules = [round(value) for value in paper.dimension_rules.values()]
     span = f"{min(rules)}" if min(rules) == max(rules) else f"{min(rules)} to {max(rules)}"
-    linear = f"The linear rules, which bound the dimension of curved data from above, give {span}."
+    linear = f"The linear rules, which see no curves and no small components, give {span}."
     about = f"about {round(dimension, 1):g}"
     sentence = f"Locally the data has {about} dimension{'s' * (round(dimension, 1) != 1)}."
     source = f"{type(estimator).__name__} gives {dimension:.3g}."
@@ -95,7 +95,7 @@ def ring_of_directions(check: EmbeddingCheck, paper: PaperAnalysis) -> Iterator[
     if bar and bar[1] - bar[0] > _LONG_COSINE_BAR and not check.loops.count:
         yield Finding(
             "ring_of_directions",
-            "Under cosine distance the rows form a ring of directions, which is no hole in the data.",
+            "Under cosine distance the rows form a ring of directions, not a hole in the data.",
             f"The longest cosine loop lasts {bar[1] - bar[0]:.2f}, yet the data has no loop "
             f"({p_text(check.loops.pvalue)}). Seen from its mean, any nearly flat cloud lies all "
             "round a circle.",

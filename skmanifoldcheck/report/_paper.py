@@ -18,7 +18,7 @@ from skmanifoldcheck.inference import CircleModel
 from skmanifoldcheck.topology import RipsPersistence, bottleneck_distance
 
 METRICS = ("euclidean", "cosine")
-_MAX_DIAGRAM_ROWS = 200
+_MAX_DIAGRAM_ROWS = 400
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,7 +39,7 @@ class PaperAnalysis:
     diagrams : dict of list of ndarray
         H0, H1 and H2.
     error_bounds : dict of float
-        How far landmarks may have moved a bar; 0 when the diagrams are exact.
+        How far landmarks may have moved a bar of the shown rows' diagrams; 0 when exact.
     n_diagram_rows : int
     bottleneck, scale_free_bottleneck : list of float
         Between the two metrics' diagrams, for each degree.
@@ -67,8 +67,7 @@ class PaperAnalysis:
 
 def paper_analysis(X: Floats, spectrum: Spectrum, seed: int, n_jobs: int | None) -> PaperAnalysis:
     """Analyse centred rows, none of them zero; the spectrum is the whole table's."""
-    perplexity = min(30.0, (len(X) - 1) / 3)
-    estimators = [CosineTSNE(perplexity=perplexity, metric=m, random_state=seed) for m in METRICS]
+    estimators = [CosineTSNE(metric=m, random_state=seed) for m in METRICS]
     estimators += [
         RipsPersistence(m, max_dimension=2, n_landmarks=_MAX_DIAGRAM_ROWS) for m in METRICS
     ]
@@ -86,11 +85,11 @@ def paper_analysis(X: Floats, spectrum: Spectrum, seed: int, n_jobs: int | None)
         },
         threshold=signal.threshold,
         maps={metric: model.embedding_ for metric, model in tsne.items()},
-        perplexity=perplexity,
+        perplexity=tsne["cosine"].perplexity_,
         kl_divergences={metric: model.kl_divergence_ for metric, model in tsne.items()},
         diagrams={metric: model.diagrams_ for metric, model in rips.items()},
         error_bounds={metric: model.error_bound_ for metric, model in rips.items()},
-        n_diagram_rows=min(len(X), _MAX_DIAGRAM_ROWS),
+        n_diagram_rows=len(rips["euclidean"].landmarks_),
         bottleneck=[bottleneck_distance(a, b) for a, b in pairs],
         scale_free_bottleneck=[bottleneck_distance(a, b, scale_free=True) for a, b in pairs],
         circle=circle,

@@ -109,8 +109,7 @@ def test_the_seed_fixes_the_report_at_any_n_jobs():
         X[:6].T,
         np.outer(X[:, 0], [1, 2, 3]),
         np.indices((5, 5)).reshape(2, -1).T,  # its middle row has no direction
-        np.repeat(X[:2], 10, axis=0),
-        np.r_[np.zeros((30, 5)), X[:1]],
+        np.r_[np.zeros((30, 5)), X[:3]],
         X > 0,
         X * 1e150,
     ],
@@ -140,6 +139,7 @@ def test_any_dimension_estimator_in_a_pipeline(estimator):
         (np.ma.masked_greater(X, 2), None, "masked"),
         (np.full((20, 3), 0.1), None, "two columns that vary"),
         (X[:, :1], None, "two columns that vary"),
+        (np.repeat(X[:2], 10, axis=0), None, "4 distinct rows"),
         (X, np.arange(59), "59 labels for 60 rows"),
     ],
 )
