@@ -32,6 +32,12 @@ def lowest_bit(typing_context: Any, word: Any) -> Any:
     return types.int64(types.uint64), generate
 
 
+@intrinsic
+def count_bits(typing_context: Any, word: Any) -> Any:
+    """The number of a word's set bits, in one instruction."""
+    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(*arguments)
+
+
 @inlined
 def bit(vertex: int) -> np.uint64:
     """A vertex's bit within its word, which is word number ``vertex >> 6``."""

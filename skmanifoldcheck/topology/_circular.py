@@ -11,7 +11,7 @@ from skmanifoldcheck.topology._classes import Bars
 from skmanifoldcheck.topology._edges import ends, slabs_up_to
 from skmanifoldcheck.topology._lift import integer_cocycles
 
-_STAGE = 0.5  # how far through their common life loops are read
+_STAGE = 0.85  # loops are read late in their life, when small holes no longer disturb them
 _N_RIVALS = 3
 _FALLOFF = 8
 
@@ -55,16 +55,18 @@ def _contemporaries(births: Floats, deaths: Floats) -> list[tuple[Indices, float
 
 
 def _angles_at(D: Floats, radius: float, dead: Bars, alive: Bars) -> Floats:
-    edges = slabs_up_to(D, [radius])[0].sorted_edges()
+    (slab,) = slabs_up_to(D, [radius])
+    edges = slab.sorted_edges(slab.after)
     cocycles = integer_cocycles(edges, len(D), dead, alive["birth"])
     lifted = [loop for loop, cocycle in enumerate(cocycles) if cocycle is not None]
     angles = np.full((len(D), len(alive)), np.nan)
     if not lifted:
         return angles
     u, v = ends(edges)
-    # Dividing by both degrees keeps densely sampled stretches from being squeezed.
-    degrees = np.bincount(np.append(u, v))
-    weights = 1 / (degrees[u] * degrees[v])
+    # Short edges set the pace, and dividing by degrees keeps dense stretches from being squeezed.
+    weights = np.exp(-np.square(2 * D[u, v] / radius))
+    degrees = np.bincount(u, weights, len(D)) + np.bincount(v, weights, len(D))
+    weights /= degrees[u] * degrees[v]
     graph = sparse.coo_array((weights, (u, v)), D.shape)
     _, pieces = connected_components(graph, directed=False)
     turns, energies = _smoothed(graph, pieces, np.array([cocycles[loop] for loop in lifted]))

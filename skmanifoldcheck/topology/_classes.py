@@ -19,7 +19,7 @@ Bars: TypeAlias = NDArray[np.void]
 # `n_dead` is the number of deaths that the sum has taken in.
 _SUM = np.dtype([("start", "i4"), ("length", "i4"), ("room", "i4"), ("n_dead", "i4")])
 _TERM = np.dtype([("word", "i8"), ("bits", "u8")])
-_CLASS = np.dtype([("birth", "i8"), ("label", "i8"), ("replacement", "i8")])
+_CLASS = np.dtype([("birth", "i8"), ("replacement", "i8")])
 # The edges that a class entered and left with, and two vertices that close its fatal cycle.
 _BAR = np.dtype([(name, "i8") for name in ("birth", "death", "apex", "witness")])
 # Per 64 classes: those that are dead, and a running total with a list of its words in use.
@@ -28,7 +28,7 @@ _COUNTS = np.dtype([(name, "i8") for name in ("born", "dead", "sums", "terms", "
 # A way round a simplex: its vertex, and the labels that it passes (with room for one more).
 DETOUR = np.dtype([("vertex", "i8"), ("labels", "i8", (4,))])
 
-_TERMS_PER_SUM = 8
+_TERMS_PER_SUM = 32
 
 
 class Homology(NamedTuple):
@@ -58,15 +58,27 @@ def no_classes(capacity: int) -> Homology:
     )
 
 
-@register_jitable
+@inlined
 def give_birth(h: Homology, edge: int) -> int:
     """Start a class, and return its label."""
     number = h.counts[0].born
     _toggle(h, number >> 6, bit(number))
     label = _store(h, np.int64(0))
-    h.classes[number].birth, h.classes[number].label = edge, label
+    h.classes[number].birth = edge
     h.counts[0].born += label > 0
     return label
+
+
+@inlined
+def known_label(sums: np.ndarray, counts: np.void, detours: np.ndarray, n_detours: int) -> int:
+    """What `reconcile` would return, in the usual case that it has no work to do; else -1."""
+    total, is_known = 0, n_detours < 2
+    for side in range(3 * (n_detours == 1)):
+        label = detours[0].labels[side]
+        if sums[label].length:
+            is_known &= sums[label].n_dead == counts.dead and (total == 0 or total == label)
+            total ^= label
+    return total if is_known else -1
 
 
 @register_jitable

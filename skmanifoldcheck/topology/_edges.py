@@ -19,7 +19,8 @@ Edges: TypeAlias = NDArray[np.int64]
 _END_BITS = 14
 _END_MASK = 2**_END_BITS - 1
 _PLACE_BITS = 63 - 2 * _END_BITS
-_SLAB_GROWTH = 1.5
+# The share of all pairs that lies below each cut. Slabs grow, but stay thin among the outliers.
+_SHARES = np.append(np.geomspace(0.002, 0.6, 13), [0.8, 0.93, 0.98])
 _SMALLEST_SLAB = 4096
 
 
@@ -38,39 +39,28 @@ class Slab(NamedTuple):
     before: Words
     after: Words
 
-    def sorted_edges(self) -> Edges:
-        """The edges from short to long, and in the order of their ends where lengths tie."""
+    def sorted_edges(self, graph: Words) -> Edges:
+        """Some of the slab's edges from short to long; ties go by the order of their ends."""
         # Floats that are not negative rise with their bit patterns.
-        low, high = np.array([self.low, self.high]).view(np.int64).tolist()
+        low, high = np.abs([self.low, self.high]).view(np.int64).tolist()
         shift = max(0, (high - low).bit_length() - _PLACE_BITS)
-        fresh = self.after ^ self.before
-        edges = np.empty(np.bitwise_count(fresh).sum() // 2, dtype=np.int64)
+        edges = np.empty(np.bitwise_count(graph).sum(), dtype=np.int64)
         patterns = self.D.view(np.int64)
-        _pack(patterns, fresh, low, shift, edges)
+        edges = edges[: _pack(patterns, graph, low, shift, edges)]
         edges.sort()
         if not _in_order(patterns, edges):
             edges = edges[np.argsort(self.D[ends(edges)], kind="stable")]
         return edges
 
-    def all_have_detours(self) -> bool:
-        """Is every edge the longest side of a triangle, so that none starts a loop?"""
-        return _all_have_detours(self.D, self.before, self.after, self.after ^ self.before)
-
-    def starts_as_cone(self) -> bool:
-        """Is some vertex already joined to all the others? Then all homology is over."""
-        return np.bitwise_count(self.before).sum(axis=1).max() == len(self.D) - 1
-
 
 def cut_into_slabs(D: Floats) -> list[Slab]:
-    """Slabs of growing size that hold every edge between them."""
-    n_rows = len(D)
-    step = 1 + n_rows // 48
+    """Slabs up to the enclosing radius, where one vertex reaches all and every class has died."""
+    enclosing = float(D.max(axis=1).min())
+    shares = _SHARES[_SHARES * D.size / 2 > max(_SMALLEST_SLAB, 8 * len(D))]
+    step = 1 + len(D) // 48
     sample = np.sort(D[::step, step // 2 :: step], axis=None)
-    radii, share = [np.inf], 1 / _SLAB_GROWTH
-    while share * n_rows**2 / 2 > max(_SMALLEST_SLAB, 8 * n_rows):
-        radii.insert(0, abs(sample[int(share * len(sample))]))
-        share /= _SLAB_GROWTH
-    return slabs_up_to(D, radii)
+    radii = sample[(shares * len(sample)).astype(int)].tolist()
+    return slabs_up_to(D, [radius for radius in radii if radius < enclosing] + [enclosing])
 
 
 def slabs_up_to(D: Floats, radii: list[float]) -> list[Slab]:
@@ -97,7 +87,7 @@ def _threshold(D: Floats, radii: Floats, graphs: Words) -> None:
 
 
 @kernel
-def _pack(patterns: Edges, graph: Words, low: int, shift: int, edges: Edges) -> None:
+def _pack(patterns: Edges, graph: Words, low: int, shift: int, edges: Edges) -> int:
     count = 0
     for u in range(len(graph)):
         for word in range((u >> 6) + 1):
@@ -108,6 +98,7 @@ def _pack(patterns: Edges, graph: Words, low: int, shift: int, edges: Edges) -> 
                 place = (max(patterns[u, v], 0) - low) >> shift  # -0.0 has a negative pattern
                 edges[count] = (place << _END_BITS | u) << _END_BITS | v
                 count += 1
+    return count
 
 
 @kernel
@@ -119,42 +110,3 @@ def _in_order(patterns: Edges, edges: Edges) -> bool:
             (a, b), (u, v) = ends(edges[i - 1]), ends(edges[i])
             in_order &= patterns[a, b] <= patterns[u, v]
     return in_order
-
-
-@kernel
-def _all_have_detours(D: Floats, before: Words, after: Words, pending: Words) -> bool:
-    for u in range(len(D)):
-        _strike_two_steps(before, u, pending)
-        for word in range((u >> 6) + 1):
-            left = pending[u, word]
-            while left:
-                if not _has_detour(D, after, u, 64 * word + lowest_bit(left)):
-                    return False
-                left &= left - ONE
-    return True
-
-
-@inlined
-def _strike_two_steps(graph: Words, u: int, pending: Words) -> None:
-    """Strike the lower vertices that u reaches in two steps off its row of ``pending``."""
-    left = ONE
-    for block in range(graph.shape[1]):
-        neighbors = graph[u, block]
-        while neighbors and left:
-            w, left = 64 * block + lowest_bit(neighbors), ZERO
-            neighbors &= neighbors - ONE
-            for word in range((u >> 6) + 1):
-                pending[u, word] &= ~graph[w, word]
-                left |= pending[u, word]
-
-
-@inlined
-def _has_detour(D: Floats, graph: Words, u: int, v: int) -> bool:
-    found = False
-    for word in range(graph.shape[1]):
-        shared = graph[u, word] & graph[v, word]
-        while shared and not found:
-            w = 64 * word + lowest_bit(shared)
-            found = max(D[w, u], D[w, v]) < D[u, v]
-            shared &= shared - ONE
-    return found

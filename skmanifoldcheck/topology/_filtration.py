@@ -13,12 +13,13 @@ from skmanifoldcheck.topology._bits import ONE, empty_sets
 from skmanifoldcheck.topology._circular import loop_angles
 from skmanifoldcheck.topology._classes import Bars, Homology, no_classes
 from skmanifoldcheck.topology._edges import Edges, Slab, cut_into_slabs, ends
+from skmanifoldcheck.topology._idle import busy_edges
 from skmanifoldcheck.topology._sweep import no_labels, sweep_loops, sweep_voids
 
 Result = TypeVar("Result")
 
 MAX_ROWS = {0: 10_000, 1: 10_000, 2: 1_000}  # by the highest degree
-_MAX_SUMS = 2**24
+_MAX_SUMS = 2**22
 _WAY_OUT = "use landmarks, as with RipsPersistence(n_landmarks=300)"
 
 
@@ -54,12 +55,11 @@ class RipsFiltration:
         check_exact(len(D), max_dimension)
         self._D = D = np.require(D, np.float64, ["C", "W", "E"])
         slabs = cut_into_slabs(D)
-        find_loops = partial(_find_loops, slabs, max_dimension)
-        loops, joins = _with_storage(find_loops, 1024 + D.size // 8)
+        loops, joins = _with_storage(partial(_find_loops, slabs), len(D) * min(len(D) // 8 + 1, 64))
         self.loops, loop_diagram = _by_length(D, loops)
         self.diagrams = [_piece_diagram(D, joins), loop_diagram][: max_dimension + 1]
         if max_dimension == 2:
-            voids, _ = _with_storage(partial(_find_voids, slabs, loops), 1024 + 4 * D.size)
+            voids, _ = _with_storage(partial(_find_voids, slabs, loops), D.size // 2 + 1)
             self.diagrams.append(_by_length(D, voids)[1])
 
     @property
@@ -110,15 +110,16 @@ def _with_storage(sweep: Callable[[Homology], Result], capacity: int) -> tuple[B
         capacity *= 16
 
 
-def _find_loops(slabs: list[Slab], max_dimension: int, h: Homology) -> Edges:
+def _find_loops(slabs: list[Slab], h: Homology) -> Edges:
     """Sweep the slabs in which anything happens; return the edges that join pieces."""
     n_rows, counts = len(slabs[0].D), h.counts[0]
     labels, parents, joins = no_labels(n_rows, 1), np.arange(n_rows), np.zeros(n_rows, np.int64)
     for slab in slabs:
-        if counts["born"] > counts["dead"] or not slab.all_have_detours():
-            graph = slab.before.copy()
-            for edges in _batches(slab, h, edge_cost=2**8):
-                sweep_loops(edges, graph, labels, h, parents, joins)
+        if counts["born"] == counts["dead"]:
+            labels.marks.fill(0)
+        graph = slab.before.copy()
+        for edges in _batches(slab.sorted_edges(busy_edges(slab, labels.marks)), h, 2**8):
+            sweep_loops(edges, graph, labels, h, parents, joins)
     return joins
 
 
@@ -129,19 +130,17 @@ def _find_voids(slabs: list[Slab], loops: Bars, h: Homology) -> None:
     for w in (loops["apex"], loops["witness"]):
         np.bitwise_or.at(fillings, (u * (u - 1) // 2 + v, w >> 6), ONE << (w & 63).view(np.uint64))
     for slab in slabs:
-        if not slab.starts_as_cone():
-            graph = slab.before.copy()
-            for edges in _batches(slab, h, edge_cost=2**13):
-                sweep_voids(edges, graph, labels, h, fillings)
+        graph = slab.before.copy()
+        for edges in _batches(slab.sorted_edges(slab.after ^ slab.before), h, 2**13):
+            sweep_voids(edges, graph, labels, h, fillings)
 
 
-def _batches(slab: Slab, h: Homology, edge_cost: int) -> Iterator[Edges]:
-    """A slab's edges in batches, between which Ctrl-C is heard and full storage is noticed."""
-    if not h.counts[0]["full"]:
-        edges = slab.sorted_edges()
-        for block in row_blocks(len(edges), edge_cost):
-            if not h.counts[0]["full"]:
-                yield edges[block]
+def _batches(edges: Edges, h: Homology, edge_cost: int) -> Iterator[Edges]:
+    """Batches of edges, between which Ctrl-C is heard and full storage is noticed."""
+    for block in row_blocks(len(edges), edge_cost):
+        if h.counts[0]["full"]:
+            return
+        yield edges[block]
 
 
 def _by_length(D: Floats, bars: Bars) -> tuple[Bars, Floats]:

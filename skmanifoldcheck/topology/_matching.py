@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from skmanifoldcheck._validation import Floats, check_number, check_size
+from skmanifoldcheck._validation import Floats, check_number, check_size, unit_scale
 
 _MAX_WASSERSTEIN_BARS = 10_000
 
@@ -82,26 +82,28 @@ def wasserstein_distance(
     way_out = "drop the shortest bars or use bottleneck_distance"
     n_bars = len(first) + len(second)
     check_size(n_bars, _MAX_WASSERSTEIN_BARS, "wasserstein_distance", way_out, unit="bars")
-    # In units of the bottleneck distance, the powers that matter neither overflow nor vanish.
-    unit = _bottleneck(first, second, shifts)
+    # In the best bottleneck matching no move is longer than this, so in its units the powers that
+    # matter neither overflow nor vanish, and no move that costs more than `n_bars` is ever made.
+    unit = _bottleneck(first, second, shifts) * 2 ** (1 / internal_p)
     if unit in (0, np.inf):
         return unit
-    with np.errstate(over="ignore"):
-        costs = _moves(first, second, unit, internal_p)
-        costs **= order
-    total = costs[linear_sum_assignment(costs)].sum() + ((shifts / unit) ** order).sum()
+
+    def cost(lengths: Floats) -> Floats:
+        return np.minimum(lengths / unit, (n_bars + 1) ** (1 / order)) ** order
+
+    power_of_two = unit_scale(np.array(unit))
+    moves = cdist(first / power_of_two, second / power_of_two, "minkowski", p=internal_p)
+    exits = (cost(_half_lengths(bars) * 2 ** (1 / internal_p)) for bars in (first, second))
+    total = _cheapest_total(cost(moves * power_of_two), *exits) + cost(shifts).sum()
     return float(unit * total ** (1 / order))
 
 
-def _moves(a: Floats, b: Floats, unit: float, p: float) -> Floats:
-    """The length of each move, when each diagram is padded with the other's diagonal points."""
-    moves = np.zeros((len(a) + len(b),) * 2)
-    exact_unit = np.ldexp(1.0, np.frexp(unit)[1])
-    moves[: len(a), : len(b)] = cdist(a / exact_unit, b / exact_unit, "minkowski", p=p)
-    moves *= exact_unit / unit
-    moves[: len(a), len(b) :] = _half_lengths(a)[:, None] / unit * 2 ** (1 / p)
-    moves[len(a) :, : len(b)] = _half_lengths(b) / unit * 2 ** (1 / p)
-    return moves
+def _cheapest_total(moves: Floats, a_exits: Floats, b_exits: Floats) -> float:
+    """The least cost when each bar either moves to a partner or exits to the diagonal."""
+    gains = np.maximum(a_exits[:, None] + b_exits - moves, 0)
+    i, j = linear_sum_assignment(gains, maximize=True)
+    i, j = i[gains[i, j] > 0], j[gains[i, j] > 0]
+    return moves[i, j].sum() + np.delete(a_exits, i).sum() + np.delete(b_exits, j).sum()
 
 
 def _bottleneck(a: Floats, b: Floats, shifts: Floats) -> float:

@@ -26,13 +26,13 @@ from skmanifoldcheck.topology._bits import (
     lowest_bit,
     lowest_member,
 )
-from skmanifoldcheck.topology._classes import DETOUR, Homology, give_birth, reconcile
+from skmanifoldcheck.topology._classes import DETOUR, Homology, give_birth, known_label, reconcile
 from skmanifoldcheck.topology._edges import Edges, ends
 
 Simplex: TypeAlias = tuple[int, int, int]  # an edge has -1 as its third vertex
 
 
-_UNSEEN, _SEEN, _FRONTIER, _WAITING, _ADDED, _LINK = range(6)
+_UNSEEN, _SEEN, _FRONTIER, _WAITING, _FAN, _LINK = range(6)
 
 
 class Labels(NamedTuple):
@@ -69,7 +69,8 @@ def sweep_loops(
         if intersect(graph, u, graph, v, link):
             if counts.born > counts.dead and _is_marked(labels.marks, (u, v, -1), link):
                 n_detours = _list_detours(graph, labels, h.sums, (u, v, -1))
-                if n_detours:
+                label = known_label(h.sums, counts, labels.detours, n_detours)
+                if label < 0:
                     label = reconcile(h, labels.detours, n_detours, edge)
         else:
             a, b = _root(parents, u), _root(parents, v)
@@ -84,45 +85,62 @@ def sweep_loops(
 
 @kernel
 def sweep_voids(edges: Edges, graph: Words, labels: Labels, h: Homology, fillings: Words) -> None:
-    """Add edges, each with its triangles. ``fillings`` marks the triangles that end a loop."""
+    """Add edges, each with its triangles; ``fillings`` marks the pairs of them that end loops."""
     sets, counts = labels.sets, h.counts[0]
-    waiting, added, link = sets[_WAITING], sets[_ADDED], sets[_LINK]
+    waiting, link = sets[_WAITING], sets[_LINK]
     for edge in edges:
         u, v = ends(edge)
-        intersect(graph, u, graph, v, waiting)
-        is_open = not intersect(fillings, facet_index(u, v), sets, _WAITING, added)
-        is_stuck = is_open
-        while True:
-            is_growing = is_waiting = False
-            for word in range(len(added)):
-                left = waiting[word] & ~added[word]
-                while left:
-                    w, label = 64 * word + lowest_bit(left), 0
-                    is_alive = counts.born > counts.dead
-                    if intersect(graph, w, sets, _ADDED, link):
-                        if is_alive and _is_marked(labels.marks, (u, v, w), link):
-                            n_detours = _list_detours(graph, labels, h.sums, (u, v, w))
-                            if n_detours:
-                                label = reconcile(h, labels.detours, n_detours, edge)
-                    elif is_stuck:
-                        label = 0 if is_open else give_birth(h, edge)
-                        is_stuck = is_open = False
-                    else:
-                        is_waiting = True
-                        left &= left - ONE
-                        continue
-                    if label:
-                        _set_label(labels, (u, v, w), label)
-                    elif not is_alive:
-                        for k in range(len(added)):
-                            added[k] |= graph[w, k] & waiting[k]
-                    added[word] |= bit(w)
-                    left &= ~added[word]
-                    is_growing = True
-            if not is_waiting:
-                break
-            is_stuck = not is_growing
+        if intersect(graph, u, graph, v, waiting):
+            _open_fan(sets, fillings, facet_index(u, v))
+        while lowest_member(sets, _WAITING) >= 0:
+            w, label = _next_in_fan(graph, sets, link), 0
+            if w < 0:
+                w, label = lowest_member(sets, _WAITING), give_birth(h, edge)
+            elif counts.born == counts.dead:
+                _widen_fan(graph, sets, w)
+            elif _is_marked(labels.marks, (u, v, w), link):
+                n_detours = _list_detours(graph, labels, h.sums, (u, v, w))
+                label = known_label(h.sums, counts, labels.detours, n_detours)
+                if label < 0:
+                    label = reconcile(h, labels.detours, n_detours, edge)
+            if label:
+                _set_label(labels, (u, v, w), label)
+            sets[_WAITING, w >> 6] ^= bit(w)
+            sets[_FAN, w >> 6] |= bit(w)
         connect(graph, u, v)
+
+
+@inlined
+def _open_fan(sets: Words, fillings: Words, row: int) -> None:
+    """Start an edge's fan of triangles with those that lower H1: its fillings, or else any one."""
+    for word in range(sets.shape[1]):
+        sets[_FAN, word] = fillings[row, word]
+    if lowest_member(sets, _FAN) < 0:
+        first = lowest_member(sets, _WAITING)
+        sets[_FAN, first >> 6] = bit(first)
+    for word in range(sets.shape[1]):
+        sets[_WAITING, word] ^= sets[_FAN, word]
+
+
+@inlined
+def _next_in_fan(graph: Words, sets: Words, link: Words) -> int:
+    """A waiting vertex with neighbours in the fan, which are its triangle's link; or -1."""
+    found = -1
+    for word in range(sets.shape[1]):
+        left = sets[_WAITING, word]
+        while left and found < 0:
+            w = 64 * word + lowest_bit(left)
+            found = w if intersect(graph, w, sets, _FAN, link) else -1
+            left &= left - ONE
+    return found
+
+
+@inlined
+def _widen_fan(graph: Words, sets: Words, w: int) -> None:
+    """With no class alive there are no labels to pass on, so w's neighbours join all at once."""
+    for word in range(sets.shape[1]):
+        sets[_FAN, word] |= graph[w, word] & sets[_WAITING, word]
+        sets[_WAITING, word] &= ~graph[w, word]
 
 
 @inlined
