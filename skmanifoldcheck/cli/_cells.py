@@ -7,12 +7,11 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from numbers import Real
 
-_GAPS = (
-    *("", "NA", "N/A", "N.A.", "NaN", "-NaN", "NaT", "<NA>", "NULL", "None", "nil", r"\N"),
-    *("missing", "unknown", "not available", "no data", "ND", "N.D.", "N/D", "?", ".", "*"),
-    *("-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", "#N/A", "#NV"),
-)
-GAPS = {spelling for gap in _GAPS for spelling in (gap, gap.lower(), gap.upper())}
+COMMON_GAPS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "?", ".", "-", "#N/A")
+_GAPS = {gap.lower() for gap in COMMON_GAPS} | {
+    *("n.a.", "-nan", "nat", "<na>", "nil", r"\n", "#nv", "nd", "n.d.", "n/d", "*", "--", "---"),
+    *("missing", "unknown", "not available", "no data", "\N{EN DASH}", "\N{EM DASH}"),
+}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u200e\u200f\ufeff]")
 _CODE = re.compile(r"0\d+|\d{16,}")
@@ -42,7 +41,7 @@ def to_text(cell: object) -> str:
 
 
 def is_gap(text: str) -> bool:
-    return text.lower() in GAPS or bool(_SPREADSHEET_ERROR.fullmatch(text))
+    return text.lower() in _GAPS or bool(_SPREADSHEET_ERROR.fullmatch(text))
 
 
 def is_code(cell: object) -> bool:

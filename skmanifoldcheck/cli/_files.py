@@ -15,13 +15,14 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck.cli._cells import GAPS, any_number, decimal_mark, is_code, to_text
+from skmanifoldcheck.cli._cells import COMMON_GAPS, any_number, decimal_mark, is_code, to_text
 from skmanifoldcheck.cli._header import Row, column_names, find_layout, top_of_columns
 from skmanifoldcheck.cli._names import pick
 
 _HEAD_ROWS = 300
 _BLOCK_CELLS = 2**21
+# What spreadsheets commonly save. A table has too few letters to tell rarer encodings apart.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 cp932 cp949 gb18030"
 
 
 class Hints(NamedTuple):
@@ -52,6 +53,15 @@ def open_grid(path: Path, hints: Hints) -> Grid:
         start = file.read(8)
     reader = next(reader for magic, reader in _READERS.items() if start.startswith(magic))
     return reader(path, hints)
+
+
+def _block_rows(width: int) -> int:
+    return max(1000, _BLOCK_CELLS // width)
+
+
+def _in_blocks(rows: Sequence[Row] | np.ndarray) -> Iterator[pd.DataFrame]:
+    size = _block_rows(len(rows[0])) if len(rows) else 1
+    return (pd.DataFrame(rows[start : start + size]) for start in range(0, len(rows), size))
 
 
 def _under_header(head: Sequence[Row], hints: Hints, separator: str | None = None) -> Grid:
@@ -95,11 +105,11 @@ def _read_text(path: Path, hints: Hints, opener: Callable[..., IO[Any]] = open) 
                 dtype=dict.fromkeys(codes, str),
                 decimal=grid.decimal,
                 # The first column keeps its spelled gaps, which tell such a row from an empty one.
-                na_values={j: GAPS if j else [""] for j in range(width)},
+                na_values={j: COMMON_GAPS if j else [""] for j in range(width)},
                 keep_default_na=False,
                 skip_blank_lines=False,
                 low_memory=False,
-                chunksize=max(1000, _BLOCK_CELLS // width),
+                chunksize=_block_rows(width),
             )
 
     return replace(grid, blocks=blocks())
@@ -108,8 +118,9 @@ def _read_text(path: Path, hints: Hints, opener: Callable[..., IO[Any]] = open) 
 def _encoding(file: IO[bytes]) -> str:
     """Show the detector the top of the file, then the first lines that ASCII does not cover."""
     with file:
-        sample = file.readline() + b"".join(islice((ln for ln in file if not ln.isascii()), 1000))
-    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB)["encoding"]
+        lines = file.readlines(20)
+        lines += islice((line for line in file if not line.isascii()), 1000)
+    found = chardet.detect(b"".join(lines), include_encodings=_ENCODINGS.split())["encoding"]
     if found is None:
         raise ValueError("The file is no table; give delimited text, a workbook, Parquet or npy.")
     return found
@@ -130,8 +141,7 @@ def _read_workbook(path: Path, hints: Hints) -> Grid:
         notes = [f"The sheet {name!r} was read."] * (len(book.sheet_names) > 1)
     grid = _under_header(rows[:_HEAD_ROWS], hints)
     body = rows[grid.first_row - 1 :]
-    blocks = (pd.DataFrame(body[block]) for block in row_blocks(len(body), len(rows[0])))
-    return replace(grid, blocks=blocks, notes=notes + grid.notes)
+    return replace(grid, blocks=_in_blocks(body), notes=notes + grid.notes)
 
 
 def _sheet_rows(book: CalamineWorkbook, name: str, most: int | None = None) -> Sequence[Row]:
@@ -189,7 +199,7 @@ def _read_array(path: Path, hints: Hints) -> Grid:
     if array.dtype.kind not in "biuf" or array.ndim == 0 or array.size == 0:
         raise ValueError(f"The array is {array.dtype} of shape {array.shape}; save real numbers.")
     rows = array.reshape(len(array), -1)
-    blocks = (pd.DataFrame(rows[block].astype(float)) for block in row_blocks(*rows.shape))
+    blocks = (block.astype(float) for block in _in_blocks(rows))
     notes = [f"Each {array.shape[1:]} array was read as one row."] * (array.ndim > 2)
     return Grid([""] * rows.shape[1], blocks, notes=notes)
 

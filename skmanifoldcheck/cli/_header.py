@@ -41,10 +41,11 @@ def find_layout(head: Sequence[Row], header_row: int | None) -> Layout:
 
     n_words = is_word.sum(axis=1)
     numbers, is_word, written = numbers[:, numeric], is_word[:, numeric], texts[:, numeric]
-    first = _first_data_row(~np.isnan(numbers))
-    wordy = is_word.any(axis=1) & ((np.isnan(numbers) & (written != "")).mean(axis=1) > 0.5)
-    if above := np.flatnonzero(wordy[:first]).tolist():
+    is_number = ~np.isnan(numbers)
+    wordy = is_word.any(axis=1) & ((~is_number & (written != "")).mean(axis=1) > 0.5)
+    if above := np.flatnonzero(wordy[: _first_run(_is_rich(is_number))]).tolist():
         return Layout(max(above, key=lambda row: len(set(texts[row]) - {""})), above[-1] + 1)
+    first = int((_is_rich(is_number) | (is_number.any(axis=1) & ~is_word.any(axis=1))).argmax())
     if _is_scale(written[first], numbers[first], numbers[first + 1 :]):
         return Layout(first, first + 1)
     if first and n_words[first - 1] > 1 and is_word[first - 1].any():  # names, but too few of them
@@ -77,9 +78,8 @@ def _is_rich(is_number: np.ndarray) -> np.ndarray:
     return 2 * counts > counts.max()
 
 
-def _first_data_row(is_number: np.ndarray) -> int:
-    """Where numbers first outweigh what is above: a line of export details may hold some too."""
-    rich = _is_rich(is_number)
+def _first_run(rich: np.ndarray) -> int:
+    """Where three rows in a run are rich in numbers: a line of export details may be so too."""
     runs = rich[:-2] & rich[1:-1] & rich[2:]
     return int(runs.argmax() if runs.any() else rich.argmax())
 

@@ -107,7 +107,7 @@ def _distinct(values: Floats) -> bool:
 def _counts_rows(values: Floats) -> bool:
     """Distinct whole numbers packed as densely as row numbers after a sort and a few deletions."""
     n = len(values)
-    return (
+    return bool(
         n >= 15 and _is_whole(values) and n - 1 <= np.ptp(values) <= 1.25 * n and _distinct(values)
     )
 

@@ -86,7 +86,7 @@ def _expect(components: Components, rows: Rows) -> tuple[float, Floats, Floats]:
         statistics, weights = rows.statistics[:, block], rows.weights[block]
         log_density, shares = components.posterior(statistics)
         shares *= weights
-        log_likelihood += log_density @ weights
+        log_likelihood += float(log_density @ weights)
         totals += shares @ statistics.T
         sizes += shares.sum(axis=1)
     total = sizes.sum()

@@ -281,10 +281,11 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         """For each row, the probability of a draw that exceeds it in no column."""
         unit = self._to_unit(X)
         low, inner = self._support.mass[0], self._support.inner_mass
-        return sum(
-            weight * np.where(unit == 1, 1, low + inner * betainc(a, b, unit)).prod(axis=1)
-            for weight, a, b in zip(*self._components, strict=True)
-        ).clip(0, 1)
+        within = [
+            np.where(unit == 1, 1, low + inner * betainc(a, b, unit)).prod(axis=1)
+            for a, b in zip(self.a_, self.b_, strict=True)
+        ]
+        return np.average(within, axis=0, weights=self.weights_).clip(0, 1)
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Indices]:
         """Draw rows, boundary mass included, and give the component that each came from."""

@@ -83,7 +83,8 @@ def _binned(rows: Rows) -> Rows:
     if len(values) <= 4 * _BINS:
         return rows
     by_count = np.linspace(0, len(values), _BINS, endpoint=False).astype(np.intp)
-    by_logit = np.searchsorted(values, expit(np.linspace(*logit(values[[0, -1]]), _BINS)[1:-1]))
+    logits = np.linspace(logit(values[0]), logit(values[-1]), _BINS)
+    by_logit = np.searchsorted(values, expit(logits[1:-1]))
     starts = np.union1d(by_count, by_logit)
     weights = np.add.reduceat(rows.weights, starts)
     sums = [np.add.reduceat(statistic * rows.weights, starts) for statistic in rows.statistics]
@@ -94,7 +95,8 @@ def variance_floor(rows: Rows, reg_covar: float) -> Floor:
     """Keep components wider than the rounding step, and than a share of their column's spread."""
     steps = np.array([_rounding_step(column) for column in rows.unit.T])
     log_u, log_rest, inside = np.split(rows.statistics, 3)
-    shares = _shares(inside * rows.weights)
+    shares = inside * rows.weights
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), np.finfo(float).tiny)
     logits = log_u - log_rest
     deviations = logits - (shares * logits).sum(axis=1, keepdims=True)
     variances = (shares * deviations**2).sum(axis=1)
@@ -114,7 +116,7 @@ def warn_of_ties(rows: Rows) -> None:
     for column, inside in enumerate(np.split(rows.statistics, 3)[2] > 0):
         levels = np.unique(rows.unit[inside, column], return_inverse=True)[1]
         counts = np.bincount(levels, np.maximum(rows.weights[inside], 1))
-        if _shares(counts) @ (counts - 1) > _TIE_CHANCE * max(counts.sum() - 1, 1):
+        if counts @ (counts - 1) > _TIE_CHANCE * counts.sum() * (counts.sum() - 1):
             warnings.warn(
                 f"Column {column} of X is rounded to a few levels or has many ties "
                 f"({len(counts)} distinct values inside the support). Components may follow the "
@@ -122,7 +124,3 @@ def warn_of_ties(rows: Rows) -> None:
                 stacklevel=3,
             )
             return
-
-
-def _shares(weights: Floats) -> Floats:
-    return weights / np.maximum(weights.sum(axis=-1, keepdims=True), np.finfo(float).tiny)
