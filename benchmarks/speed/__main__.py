@@ -5,23 +5,14 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks._tables import print_table
-from benchmarks.speed._race import Outcome, Race, run
+from benchmarks.speed._race import Outcome, Race, races, run
 
 AREAS = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
-
-
-def races(area: str) -> list[Race]:
-    return import_module(f"benchmarks.speed.{area}").RACES
-
-
-def run_numbered(area: str, number: int) -> Outcome:
-    return run(races(area)[number])
 
 
 def outcomes(words: list[str], slow: bool) -> Iterator[tuple[Race, Outcome]]:
@@ -30,7 +21,7 @@ def outcomes(words: list[str], slow: bool) -> Iterator[tuple[Race, Outcome]]:
             title = f"{area} {race.job} {race.data}".lower()
             if all(word.lower() in title for word in words) and (slow or not race.slow):
                 with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
-                    yield race, process.submit(run_numbered, area, number).result()
+                    yield race, process.submit(run, area, number).result()
 
 
 def describe(ratios: dict[str, float], race: Race) -> str:

@@ -5,6 +5,7 @@ import resource
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from time import perf_counter
 from typing import Any
 
@@ -45,8 +46,13 @@ def n_jobs() -> int:
     return int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
-def run(race: Race) -> Outcome:
+def races(area: str) -> list[Race]:
+    return import_module(f"benchmarks.speed.{area}").RACES
+
+
+def run(area: str, number: int) -> Outcome:
     """Time every contender. Ours goes first, so that the peak memory is its own."""
+    race = races(area)[number]
     sample, data = race.make(race.warm_shrink), race.make(1)
     seconds, outputs, peaks = {}, {}, {}
     for name, contender in {"ours": race.ours, **race.peers}.items():

@@ -126,19 +126,20 @@ def check_embedding(
 
     clusters = cluster_test(X, metric=metric, **options)
     sample = sample_rows(len(Y), _MAX_COMPARED_ROWS, rng)
-    points, drawn = spread_ties(coordinates(X, metric, sample)[sample], rng)
+    points = coordinates(X, metric, sample)[sample]
+    spread, drawn = spread_ties(points, rng)
     rows = sample[drawn]
-    tests = {
+    tests: dict[str, Any] = {
         "clusters": clusters,
         "loops": loop_test(X, metric=metric, **options),
         "voids": void_test(X, metric=metric, **options),
         "map_clusters": cluster_test(Y, **options),
         "map_loops": loop_test(Y, **options),
-        "fold_share": fold_share(points, Y[rows], clusters.labels[rows]),
+        "fold_share": fold_share(spread, Y[rows], clusters.labels[rows]),
     }
     test_clusters = partial(cluster_test, **options)
     comparison = Comparison(
-        **tests, rows=rows, points=points, plane=Y[rows], test_clusters=test_clusters
+        **tests, rows=rows, points=points[drawn], plane=Y[rows], test_clusters=test_clusters
     )
     faults = tuple(comparison.faults())
 

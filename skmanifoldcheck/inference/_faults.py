@@ -22,6 +22,7 @@ from skmanifoldcheck.inference._result import ShapeTest
 _N_NEIGHBORS = 5
 _MAX_MIXING = 0.1  # blobs with a true valley between them mix about half as much
 _MIN_ANGLE_AGREEMENT = 0.8  # a ring seen edge on has 0.5
+_PLAIN = 0.001  # a p-value below this is a loop that anyone would see
 _NO_HINT = 0.5  # a p-value above this does not even suggest a loop
 
 
@@ -131,8 +132,9 @@ class Comparison:
     def _invented_loops(self) -> Iterator[Finding]:
         if self.map_loops.count <= self.loops.count:
             return
-        hinted = self.loops.count == 0 and self.loops.pvalue < _NO_HINT
-        if self._is_folded or not (self._is_projection and hinted):
+        # A hole in a projection is a tunnel through the data, unless its rim only seems closed.
+        doubtful = self.map_loops.pvalue > _PLAIN or _PLAIN < self.loops.pvalue < _NO_HINT
+        if self._is_folded or not (self._is_projection and doubtful):
             yield Finding(
                 "invented_loop",
                 "The plot invents a loop: it shows a closed ring that is not one in the data.",

@@ -42,9 +42,9 @@ def _components(report: "Report") -> Iterator[str]:
     yield f"Explained variance: {_listed(shares, 5)}; the plot holds {ratios[:2].sum():.1%}"
     yield f"Trustworthiness of the plot: {report.check.trustworthiness:.3f}"
     yield (
-        f"Dimension (for curved data, an upper bound): Gavish-Donoho {rules['gavish_donoho']} (threshold "
-        f"{report.paper.threshold:.3g}), Kaiser {rules['kaiser']}, elbow {rules['elbow']}, "
-        f"participation ratio {rules['participation_ratio']:.2f}"
+        f"Dimension (for curved data, an upper bound): Gavish-Donoho {rules['gavish_donoho']} "
+        f"(threshold {report.paper.threshold:.3g}), Kaiser {rules['kaiser']}, "
+        f"elbow {rules['elbow']}, participation ratio {rules['participation_ratio']:.2f}"
     )
 
 
