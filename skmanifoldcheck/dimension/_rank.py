@@ -85,12 +85,13 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
         return SignalRank(rank, _parting(values, rank, 0.0), beta)
     if spectrum.numerical_rank < min(short, n_rows - 1):  # redundant columns bring no noise
         short, beta = spectrum.numerical_rank, spectrum.numerical_rank / n_rows
-    threshold = _median_threshold(values[:short], beta)
+    omega = unknown_noise_coefficient(beta)
+    threshold = omega * float(np.median(values[:short]))
     white = SignalRank(int(np.sum(values > threshold)), threshold, beta)
     if noise == "white" or _noise_is_even(spectrum, white.rank):
         return white
     weights, evened = _even_out(spectrum)
-    rank = int(np.sum(evened > _median_threshold(evened, beta)))
+    rank = int(np.sum(evened > omega * np.median(evened)))
     # Evening may add components only if what it leaves below the threshold looks like noise.
     if rank > white.rank and not ends_like_noise(evened, beta):
         return white
@@ -111,10 +112,6 @@ def signal_filter(spectrum: Spectrum, signal: SignalRank) -> tuple[Floats, Float
 def ends_like_noise(values: Floats, beta: float) -> bool:
     """Whether the smallest singular value is about as near the median as white noise puts it."""
     return bool(values[-1] >= 0.8 * (1 - np.sqrt(beta)) * np.median(values))
-
-
-def _median_threshold(values: Floats, beta: float) -> float:
-    return float(unknown_noise_coefficient(beta) * np.median(values))
 
 
 def _parting(values: Floats, rank: int, preferred: float) -> float:

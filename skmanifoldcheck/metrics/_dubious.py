@@ -116,7 +116,7 @@ def dubious_rows(
 
 def _reliability(block: Block, size: int) -> Floats:
     order, first, last = block.data.ranks
-    distances = block.map.scaled()
+    distances = np.maximum(block.map.values, 0) / block.map.unit
     # Rows that are tied in the data share the mean of their map distances.
     sums = np.take_along_axis(distances, order, 1).cumsum(axis=1)
     first, last = (np.take_along_axis(r, order[:, 1 : size + 1], 1) for r in (first, last))

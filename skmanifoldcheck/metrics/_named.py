@@ -165,7 +165,7 @@ def shepard_correlation(
     Returns
     -------
     float or ndarray of shape (n_scored,)
-        1 at best. Past 2,048 rows the overall figure ranks an even sample of 4 million pairs.
+        1 at best. Past 2,048 rows the overall figure ranks an even sample of 2 million pairs.
 
     Examples
     --------

@@ -31,9 +31,13 @@ class MapPair:
         if self.data.extent == 0:
             raise ValueError("All rows of X are at distance 0, so no map of it can be scored.")
 
-    def sweep(self, function: Callable[["Block"], Result], n_jobs: int | None) -> list[Result]:
+    def sweep(
+        self, function: Callable[["Block"], Result], n_jobs: int | None, *, local: bool = False
+    ) -> list[Result]:
         """Apply a function to each block in turn; no block outlives its call."""
-        parts = row_blocks(len(self.rows), self.n_rows, budget=max(2**18, 8 * self.n_rows))
+        # Sorting likes blocks that fit the cache; local scores like rows enough for a product.
+        budget = max(2**20 if local else 2**17, min(32 * self.n_rows, 2**22))
+        parts = row_blocks(len(self.rows), self.n_rows, budget=budget)
         return thread_map(lambda part: function(Block(self, part)), parts, n_jobs)
 
 

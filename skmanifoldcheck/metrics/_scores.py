@@ -136,6 +136,8 @@ def _sweep(
     if names & _FROM_MAP_NEIGHBORS:
         check_number(k, "n_neighbors", integer=True, low=1, high=pair.n_rows - 1)
         pair.map.search(k, n_jobs)
+    if "continuity" in names:
+        pair.data.search(k, n_jobs)
     rnx_auc = terms.rnx_auc_of(pair.n_rows)
 
     def measure(block: Block) -> dict[str, Floats]:
@@ -149,10 +151,10 @@ def _sweep(
         if "shepard_correlation" in names:
             ranks = block.data.ranks, block.map.ranks
             found["shepard_correlation"] = terms.rank_correlation(*ranks, skip=1)
-            found["pairs"] = terms.shepard_pairs(block, len(pair.rows))
+            found["pairs"] = terms.shepard_pairs(block, pair)
         return found
 
-    parts = pair.sweep(measure, n_jobs)
+    parts = pair.sweep(measure, n_jobs, local=names <= {*_FROM_MAP_NEIGHBORS, "continuity"})
     whole = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
     scores = {name: terms.mean_of_rows(whole[name]) for name in names}
     if "stress" in names:

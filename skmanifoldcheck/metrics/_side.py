@@ -1,5 +1,6 @@
 """Distances, neighbours and ranks on one side, the data's or the map's, with ties respected."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices, Table, precision_of
 from skmanifoldcheck.distances import Metric, metric_space
+from skmanifoldcheck.metrics._counting import RankCounter
 
 # Distances this close are equal but for the arithmetic that gave them.
 _TIE = 1e-12
@@ -48,16 +50,21 @@ class Side:
         self.unit = self.extent or 1.0
         self.nearest = np.empty((len(rows), 0), dtype=np.intp)
         self.settled = np.zeros(len(rows), dtype=bool)
-        self._X = X
+        self._X, self._has_points = X, isinstance(self.space.coordinates, np.ndarray)
         # Stored coordinates are rounded, the more so the farther they lie from the origin.
         self.precision = 2 * precision_of(X)
         self.slack = np.zeros(len(rows))
         if metric == "euclidean" and not sparse.issparse(X):
             self.slack = self.precision * np.abs(X[rows]).max(axis=1)
 
+    @cached_property
+    def counter(self) -> RankCounter | None:
+        """A quick way to a few ranks, where the metric has dense coordinates."""
+        return RankCounter(self.space.coordinates, self.precision) if self._has_points else None
+
     def search(self, k: int, n_jobs: int | None) -> None:
         """Find the k nearest ahead of a sweep, which then measures only rows with a tie."""
-        if k < min(_FEW_NEIGHBORS, self.space.n_rows - 1):
+        if self._has_points and k < min(_FEW_NEIGHBORS, self.space.n_rows - 1):
             found = self.space.query(self._X[self.rows], k + 2, n_jobs=n_jobs)
             self.nearest = found.indices[:, :-1]
             self.settled = found.distances[:, -1] > found.distances[:, -2] * (1 + _TIE)
@@ -68,7 +75,7 @@ class Distances:
 
     def __init__(self, side: Side, part: slice | Indices) -> None:
         self._side, self._part = side, part
-        self._rows = side.rows[part]
+        self._rows, self.unit = side.rows[part], side.unit
         self._own = np.arange(len(self._rows)), self._rows
         self._values: Floats | None = None
         self._ranks: Ranks | None = None
@@ -87,10 +94,6 @@ class Distances:
             self._ranks = rank_rows(self.values, self._side.precision, self._side.slack[self._part])
         return self._ranks
 
-    def scaled(self) -> Floats:
-        """The distances in a unit that is safe to square, and the same for every block."""
-        return np.maximum(self.values, 0) / self._side.unit
-
     def nearest(self, k: int) -> Neighborhoods:
         if self._side.settled[self._part].all():
             nearest = self._side.nearest[self._part]
@@ -108,12 +111,12 @@ class Distances:
     def ranks_of(self, neighbors: Neighborhoods) -> Indices:
         """The best rank that a tie allows each of the other side's neighbours on this side."""
         rows, columns, _ = neighbors
-        if len(rows) > _FEW_NEIGHBORS * len(self._rows):
+        side = self._side
+        if side.counter is None or len(rows) > _FEW_NEIGHBORS * len(self._rows):
             return self.ranks.first[rows, columns]
-        bounds = self.values[rows, columns] * (1 - _TIE - self._side.precision)
-        ranks = np.empty(len(rows), dtype=np.intp)
-        _count_below(self.values, rows.copy(), bounds - self._side.slack[self._part][rows], ranks)
-        return ranks
+        return side.counter.ranks(
+            self._rows, rows.copy(), columns.copy(), 1 - _TIE - side.precision
+        )
 
 
 def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:
@@ -122,15 +125,6 @@ def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:
     ranks = Ranks(order, np.empty_like(order), np.empty_like(order))
     _mark_ties(values, 1 - _TIE - precision, slack, *ranks)
     return ranks
-
-
-@kernel
-def _count_below(values: Floats, rows: Indices, bounds: Floats, counts: Indices) -> None:
-    for entry in range(len(rows)):
-        row, bound, count = rows[entry], bounds[entry], 0
-        for column in range(values.shape[1]):
-            count += values[row, column] < bound
-        counts[entry] = count
 
 
 @kernel

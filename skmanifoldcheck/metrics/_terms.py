@@ -11,7 +11,7 @@ from skmanifoldcheck.metrics._pair import Block, MapPair
 from skmanifoldcheck.metrics._side import Ranks, rank_rows
 
 # The Shepard correlation ranks all pairs together: every pair up to this many, else a sample.
-SHEPARD_PAIRS = 2**22
+SHEPARD_PAIRS = 2**21
 
 
 class Score(NamedTuple):
@@ -108,11 +108,34 @@ def _count_up_to(tree: Indices, node: int) -> int:
 
 def stress_terms(block: Block) -> Floats:
     """For each row: its own best scale, its residual at that scale, and both sums of squares."""
-    data, mapped = block.data.scaled(), block.map.scaled()
-    data_squares, map_squares = np.vecdot(data, data), np.vecdot(mapped, mapped)
-    scales = _ratio(np.vecdot(data, mapped), map_squares)
-    data -= scales[:, None] * mapped
-    return np.c_[scales, np.vecdot(data, data), data_squares, map_squares]
+    data, mapped, terms = block.data, block.map, np.empty((len(block.rows), 4))
+    _fit_rows(data.values, 1 / data.unit, mapped.values, 1 / mapped.unit, terms)
+    return terms
+
+
+@kernel(fastmath={"reassoc"})
+def _fit_rows(
+    data: Floats, data_scale: float, mapped: Floats, map_scale: float, terms: Floats
+) -> None:
+    for row in range(len(terms)):
+        product = data_squares = map_squares = residual = 0.0
+        for j in range(data.shape[1]):
+            d, e = max(data[row, j], 0.0) * data_scale, max(mapped[row, j], 0.0) * map_scale
+            product, data_squares, map_squares = (
+                product + d * e,
+                data_squares + d * d,
+                map_squares + e * e,
+            )
+        scale = product / map_squares if map_squares > 0 else 0.0
+        for j in range(data.shape[1]):
+            d, e = max(data[row, j], 0.0) * data_scale, max(mapped[row, j], 0.0) * map_scale
+            residual += (d - scale * e) ** 2
+        terms[row, 0], terms[row, 1], terms[row, 2], terms[row, 3] = (
+            scale,
+            residual,
+            data_squares,
+            map_squares,
+        )
 
 
 def stress_score(terms: Floats) -> Score:
@@ -124,17 +147,19 @@ def stress_score(terms: Floats) -> Score:
     return Score(float(overall), np.sqrt(_ratio(residuals, data_squares)))
 
 
-def shepard_pairs(block: Block, n_scored: int) -> Floats:
+def shepard_pairs(block: Block, pair: MapPair) -> Floats:
     """Data and map distances of the block's share of the pairs, with shape (n_pairs, 2)."""
-    n = block.n_rows
-    size = min(n - 1, max(1, SHEPARD_PAIRS // n_scored))
-    rows, steps = block.rows[:, None], np.arange(size)
-    if size < n - 1:
+    n, rows = pair.n_rows, block.rows[:, None]
+    size = max(1, SHEPARD_PAIRS // len(pair.rows))
+    if len(pair.rows) == n and 2 * size >= n - 1:
+        cells = np.flatnonzero(rows < np.arange(n))
+    elif size >= n - 1:
+        cells = np.flatnonzero(rows != np.arange(n))
+    else:
         # Multiples of the golden ratio spread evenly, and keep time with no pattern in the rows.
-        steps = ((rows * size + steps) * (5**0.5 - 1) / 2 % 1 * (n - 1)).astype(np.intp)
-    columns = (rows + 1 + steps) % n
-    sides = block.data, block.map
-    return np.stack([np.take_along_axis(side.values, columns, 1).ravel() for side in sides], 1)
+        steps = ((rows * size + np.arange(size)) * (5**0.5 - 1) / 2 % 1 * (n - 1)).astype(np.intp)
+        cells = ((rows + 1 + steps) % n + n * np.arange(len(rows))[:, None]).ravel()
+    return np.c_[block.data.values.take(cells), block.map.values.take(cells)]
 
 
 def shepard_score(pair: MapPair, distances: Floats) -> float:

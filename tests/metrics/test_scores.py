@@ -41,10 +41,22 @@ def test_trustworthiness_is_scikit_learns(k, metric):
 
 
 def test_many_neighbors_over_several_blocks():
-    data = R(2).normal(size=(700, 4))
+    data = R(2).normal(size=(1100, 4))
     expected = manifold.trustworthiness(data, data[:, :2], n_neighbors=100)
     assert_allclose(metrics.trustworthiness(data, data[:, :2], n_neighbors=100), expected, 1e-12)
     assert_allclose(metrics.continuity(data[:, :2], data, n_neighbors=100), expected, 1e-12)
+
+
+@pytest.mark.parametrize("columns", [2, 300])
+def test_counted_ranks_are_exact_where_single_precision_is_not(columns):
+    data = R(7).normal(size=(600, columns)) + 1e5 * R(8).integers(3, size=(600, 1))
+    data[0] = 1e25
+    mapped, rows = R(9).normal(size=(600, 2)), np.arange(1, 600)
+    counted = metrics.trustworthiness(data, mapped, per_row=True, rows=rows)
+    sorted_ = metrics.trustworthiness(
+        squareform(pdist(data)), mapped, metric="precomputed", per_row=True, rows=rows
+    )
+    assert_array_equal(counted, sorted_)
 
 
 def test_scores_are_zadus():
@@ -172,7 +184,7 @@ def test_neighborhood_hit_alone_is_its_part_of_the_pass(mapped):
 
 
 def test_threads_change_nothing():
-    data = R(4).normal(size=(600, 3))
+    data = R(4).normal(size=(1100, 3))
     one, two = (map_scores(data, data[:, :2], n_jobs=n) for n in (1, 2))
     assert_array_equal(overall(one), overall(two))
 
@@ -186,13 +198,13 @@ def test_sampled_shepard_correlation_is_close_on_ordered_rows(monkeypatch):
 
 
 def test_no_square_matrix_is_held():
-    data = R(6).normal(size=(4000, 3))
+    data = R(6).normal(size=(6000, 3))
     metrics.continuity(X, Y)
     tracemalloc.start()
     metrics.continuity(data, data[:, :2])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4000**2
+    assert peak < 6000**2
 
 
 @pytest.mark.parametrize(
