@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
+from threadpoolctl import threadpool_limits
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._validation import Floats, Indices, Table
@@ -14,7 +15,7 @@ from skmanifoldcheck.distances._cells import Cells
 from skmanifoldcheck.distances._screen import Screen, smallest_sorted
 from skmanifoldcheck.distances._squared import SparsePoints
 
-MAX_ALWAYS_EXACT = 10_000
+_MAX_ALWAYS_EXACT = 10_000
 
 
 class Neighbors(NamedTuple):
@@ -45,15 +46,12 @@ class PointIndex:
             measure = SparsePoints(points).squared_distances
             shape = queries.shape[0], n_points
             return nearest_by_blocks(lambda block: measure(queries[block]), shape, k, n_jobs)
-        # The break-even sizes are measured ones.
-        if (
-            approximate
-            and n_columns > 3
-            and n_points > max(MAX_ALWAYS_EXACT, 1.6e6 / (n_columns + 30))
-        ):
-            self._cells = self._cells or Cells(points, n_jobs)
-            return Neighbors(*self._cells.nearest(queries, k, n_jobs))
-        if n_points > 25 * int(k) * 2**n_columns:
+        if approximate and n_points > _MAX_ALWAYS_EXACT and n_columns > 3:
+            # Threads that each start threads of the BLAS only get in each other's way.
+            with threadpool_limits(None if n_jobs in (None, 1) else 1, "blas"):
+                self._cells = self._cells or Cells(points, n_jobs)
+                return Neighbors(*self._cells.nearest(queries, k, n_jobs))
+        if n_points > 25 * int(k) * 2**n_columns:  # where a k-d tree breaks even
             self._tree = self._tree or KDTree(points)
             search, size = partial(_ask_tree, self._tree), 2**18 // k
         else:

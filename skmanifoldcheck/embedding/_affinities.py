@@ -1,6 +1,7 @@
 """From distances to the probabilities with which rows choose their neighbours."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
@@ -20,7 +21,7 @@ def conditional_probabilities(
     squares: Floats, perplexity: float, n_jobs: int | None = None
 ) -> Singles:
     """For each row of rising squared distances, the Gaussian weights with that perplexity."""
-    blocks = row_blocks(*squares.shape, budget=2**15)
+    blocks = row_blocks(len(squares), squares.shape[1], budget=2**15)
     parts = thread_map(lambda rows: _calibrated(squares[rows], perplexity), blocks, n_jobs)
     return np.concatenate(parts)
 
@@ -55,7 +56,9 @@ def _calibrated(squares: Floats, perplexity: float) -> Singles:
     return probabilities
 
 
-def neighbor_matrix(indices: Indices, values: Singles, n_columns: int) -> sparse.csr_array:
+def neighbor_matrix(
+    indices: NDArray[np.integer], values: Singles, n_columns: int
+) -> sparse.csr_array:
     """The sparse matrix that holds each row's values at its neighbours' columns."""
     starts = np.arange(0, indices.size + 1, indices.shape[1], dtype=np.int32)
     columns = indices.astype(np.int32, copy=False).ravel()

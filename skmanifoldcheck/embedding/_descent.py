@@ -17,7 +17,7 @@ from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.embedding._gradient import Divergence
 from skmanifoldcheck.embedding._tree import Singles
 
-_MIN_ROWS_PER_THREAD = 1_500
+_MIN_ROWS_PER_THREAD = 4_000
 _MAX_ANNEALING_STEPS = 250
 _MOMENTUM = 0.9
 _RATE = 1.8  # the attraction alone is stable at any rate below 1 + _MOMENTUM

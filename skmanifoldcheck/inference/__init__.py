@@ -5,6 +5,7 @@ from skmanifoldcheck.inference._clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference._embedding import EmbeddingCheck, check_embedding
 from skmanifoldcheck.inference._finding import Finding
 from skmanifoldcheck.inference._loops import LoopTest, loop_test
+from skmanifoldcheck.inference._perplexity import PerplexitySweep, select_perplexity
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._voids import VoidTest, void_test
 
@@ -14,10 +15,12 @@ __all__ = [
     "EmbeddingCheck",
     "Finding",
     "LoopTest",
+    "PerplexitySweep",
     "ShapeTest",
     "VoidTest",
     "check_embedding",
     "cluster_test",
     "loop_test",
+    "select_perplexity",
     "void_test",
 ]

@@ -152,11 +152,11 @@ def test_a_given_start_sets_the_orientation_at_any_scale(tsne):
 
 
 def test_threads_change_nothing():
-    X = make_blobs(5_200, 10, random_state=0)[0]
-    one, two = (CosineTSNE(perplexity=5, max_iter=30, n_jobs=n).fit(X[:3_100]) for n in (1, 2))
+    X = make_blobs(10_200, 10, random_state=0)[0]
+    one, two = (CosineTSNE(perplexity=5, max_iter=30, n_jobs=n).fit(X[:8_000]) for n in (1, 2))
     assert_array_equal(one.embedding_, two.embedding_)
     assert one.kl_divergence_ == two.kl_divergence_
-    assert_array_equal(one.transform(X[3_100:]), two.transform(X[3_100:]))
+    assert_array_equal(one.transform(X[8_000:]), two.transform(X[8_000:]))
 
 
 def test_one_model_serves_many_threads_and_survives_pickling(tsne):
