@@ -120,13 +120,14 @@ def name_axes(ax: Axes, x: str, y: str) -> None:
 
 def count_along(axis: Axis) -> None:
     """Put an axis's ticks at whole numbers."""
-    axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
 
 
 def logarithmic_x(ax: Axes) -> None:
-    """Make the x axis logarithmic, with its ticks at 1, 2, 5, 10 and so on in plain numbers."""
+    """Make the x axis logarithmic, with its ticks in plain numbers and not too close."""
     ax.set_xscale("log")
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    low, high = ax.get_xlim()
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1, 3)))
     ax.xaxis.set_major_formatter("{x:,g}")
     ax.minorticks_off()
 

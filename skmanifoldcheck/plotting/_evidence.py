@@ -32,21 +32,21 @@ class NullDisplay(Display):
         Its values under the null, where they were simulated.
     threshold : float, optional
         The value past which the test rejects, where the null is a formula.
-    name : str, default="Strength of the best candidate"
+    name : str, default="Strength of the evidence"
         What the statistic measures.
 
     Examples
     --------
     >>> from skmanifoldcheck.plotting import NullDisplay
     >>> list(NullDisplay(4.2, null_statistics=[1.3, 1.6, 1.4]).plot().artists_)
-    ['3 simulations without it', 'Your data, 4.2']
+    ['3 simulations without it', 'Observed, 4.2']
     """
 
     statistic: float
     _: KW_ONLY
     null_statistics: ArrayLike = ()
     threshold: float | None = None
-    name: str = "Strength of the best candidate"
+    name: str = "Strength of the evidence"
 
     @classmethod
     def from_result(cls, result: Any, *, ax: Axes | None = None, **options: Any) -> Self:
@@ -84,10 +84,12 @@ class NullDisplay(Display):
             count_along(ax.yaxis)
         else:
             ax.set_yticks([])
+            ax.spines["left"].set_visible(False)
         if self.threshold is not None:
             chance = ax.axvspan(0, self.threshold, color=PALE, linewidth=0, zorder=0)
             artists[f"Within chance, up to {self.threshold:.3g}"] = chance
-        artists[f"Your data, {self.statistic:.3g}"] = ax.axvline(self.statistic, color=BLUE, lw=2.5)
+            ax.update_datalim([(1.5 * self.threshold, 0)], updatey=False)
+        artists[f"Observed, {self.statistic:.3g}"] = ax.axvline(self.statistic, color=BLUE, lw=2.5)
         name_axes(ax, self.name, "Simulations" if len(draws) else "")
         return artists
 

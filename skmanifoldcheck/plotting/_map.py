@@ -31,7 +31,6 @@ from skmanifoldcheck.plotting._style import (
     marker_area,
 )
 
-_MAX_NAMED = 8
 _SCALES: dict[str, tuple[str, Any, float | None, float | None]] = {
     "plain": ("Value", "viridis", None, None),
     "angle": ("Degrees round the loop", CYCLIC_SCALE, 0, 360),
@@ -60,9 +59,11 @@ class MapDisplay(Display):
     value_name : str, optional
         The title of the colour scale.
     highlight : array-like, default=()
-        Positions, or a mask, of rows to ring. The first eight are also named.
+        Positions, or a mask, of rows to ring.
     row_names : sequence of str, optional
         A name for each row. By default, its position.
+    max_names : int, default=8
+        How many of the ringed rows are also named.
     aspect : {"equal", "auto"}, default="equal"
         "equal" keeps the map's distances; "auto" stretches it to fill the axes.
 
@@ -86,6 +87,7 @@ class MapDisplay(Display):
     value_name: str | None = None
     highlight: ArrayLike = ()
     row_names: Sequence[str] | None = None
+    max_names: int = 8
     aspect: Literal["equal", "auto"] = "equal"
 
     @classmethod
@@ -192,7 +194,7 @@ class MapDisplay(Display):
         area = 3 * marker_area(len(points)) + 20
         x, y = points[rows].T
         ax.scatter(x, y, s=area, facecolors="none", edgecolors=INK, linewidths=0.9)
-        named = rows[:_MAX_NAMED]
+        named = rows[: self.max_names]
         names = np.asarray(np.arange(len(points)) if self.row_names is None else self.row_names)
         for row, place in zip(named, _name_places(points, named, self.aspect), strict=True):
             ax.annotate(
@@ -234,6 +236,6 @@ def _name_places(points: Floats, rows: Indices, aspect: str) -> Floats:
     x, y = points[rows[order]].T
     steps = 0.07 * height * np.arange(len(rows))
     y = np.maximum.accumulate(y - steps)
-    y = np.minimum(y, (low[1] + high[1] + height) / 2 - steps[-1]) + steps
+    y = np.minimum(y, (low[1] + high[1] + height) / 2 - steps.max(initial=0)) + steps
     x = x + np.where(x > (low[0] + high[0]) / 2, -0.08, 0.08) * width
     return np.column_stack([x, y])[np.argsort(order)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ class SingularValueDisplay(EstimatorDisplay):
     --------
     >>> from skmanifoldcheck.plotting import SingularValueDisplay
     >>> list(SingularValueDisplay([24.36, 12.2, 4.63], threshold=4.75).plot().artists_)
-    ['Signal (2)', 'Noise (1)', 'Threshold, 4.75']
+    ['Above (2)', 'Below', 'Threshold, 4.75']
     """
 
     singular_values: ArrayLike
@@ -58,16 +59,12 @@ class SingularValueDisplay(EstimatorDisplay):
         numbers = np.arange(1, len(values) + 1)
         above = values > self.threshold
         ax.plot(numbers, values, color=GREY, linewidth=1, zorder=0)
-        artists: dict[str, Artist] = {
-            f"{name} ({kept.sum():,})": ax.scatter(
-                numbers[kept], values[kept], s=22, color=color, marker=marker, clip_on=False
-            )
-            for name, kept, color, marker in (
-                ("Signal", above, BLUE, "o"),
-                ("Noise", ~above, GREY, "s"),
-            )
+        dots = partial(ax.scatter, s=22, clip_on=False)
+        artists = {
+            f"Above ({above.sum():,})": dots(numbers[above], values[above], color=BLUE),
+            "Below": dots(numbers[~above], values[~above], color=GREY, marker="s"),
+            f"Threshold, {self.threshold:.3g}": ax.axhline(self.threshold, **RULE),
         }
-        artists[f"Threshold, {self.threshold:.3g}"] = ax.axhline(self.threshold, **RULE)
         ax.set_ylim(bottom=0)
         count_along(ax.xaxis)
         name_axes(ax, "Principal component", "Singular value")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -17,11 +17,13 @@ from matplotlib.style import context
 from matplotlib.transforms import Affine2D
 
 from skmanifoldcheck.plotting._display import Display
+from skmanifoldcheck.plotting._evidence import NullDisplay
 from skmanifoldcheck.plotting._map import MapDisplay
 from skmanifoldcheck.plotting._spectrum import LoadingsDisplay
 
 _SIZE = (4.0, 3.4)  # inches: on a phone, the text is still legible
 _AXES = (0.16, 0.135, 0.82, 0.815)
+_MAX_VECTOR_DOTS = 600  # more would make a browser slow, so they become one image
 _RULES = "#59636e"
 _SETTINGS = {
     "axes.edgecolor": _RULES,
@@ -69,21 +71,28 @@ def to_svg(display: Display, name: str) -> Svg:
     with _SETTINGS_LOCK, context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
         display.plot(_axes_for(display), legend=False)
-        display.figure_.savefig(text, format="svg", metadata=_NO_METADATA)
+        dots = [c for c in display.ax_.collections if isinstance(c, PathCollection)]
+        crowded = sum(len(group.get_offsets()) for group in dots) > _MAX_VECTOR_DOTS
+        for group in dots:
+            group.set_rasterized(crowded)
+        display.figure_.savefig(text, format="svg", dpi=200, metadata=_NO_METADATA)
     keys = [_key(name, artist) for name, artist in display.artists_.items()]
     return Svg(_inline(text.getvalue()), keys, _places(display))
 
 
 def _axes_for(display: Display) -> Axes:
     """Fixed margins are quick and line up; only the columns' names need a margin to fit."""
+    if isinstance(display, NullDisplay) and not np.size(display.null_statistics):
+        return Figure((_SIZE[0], 0.8)).add_axes((0.02, 0.57, 0.96, 0.36))  # a gauge
     if isinstance(display, LoadingsDisplay):
         return Figure(_SIZE, layout="constrained").add_subplot()
     return Figure(_SIZE).add_axes(_AXES)
 
 
 def _inline(document: str) -> str:
-    """Drop the XML prologue, the group ids that every figure repeats, and the indentation."""
-    return re.sub(r'(?<=<g) id="[^"]*"|(?<=>)\n *', "", document[document.index("<svg") :])
+    """Drop the XML prologue, indentation, and the style and ids that every figure repeats."""
+    repeated = r'<style.*</style>|(?<=<g) id="[^"]*"|(?<=>)\n *'
+    return re.sub(repeated, "", document[document.index("<svg") :])
 
 
 def _places(display: Display) -> list[list[int]]:
@@ -103,7 +112,9 @@ def _key(name: str, artist: Any) -> Key:
         return Key(name, [to_hex(artist.get_facecolor())], outline="-5,-5 5,-5 5,5 -5,5")
     if artist.get_array() is not None:
         colors = [to_hex(color) for color in artist.cmap(np.linspace(0, 1, 9))]
-        return Key(name, colors, limits=artist.get_clim())
+        low, high = artist.get_clim()
+        digits = 2 - int(np.floor(np.log10(high - low or 1)))
+        return Key(name, colors, limits=(round(low, digits), round(high, digits)))
     corners = artist.get_paths()[0].to_polygons(Affine2D().scale(9, -9))[0]
     outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in corners)
     return Key(name, [to_hex(artist.get_facecolor()[0])], outline=outline)

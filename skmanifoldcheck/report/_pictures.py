@@ -1,12 +1,11 @@
 """Which picture goes where on the page, and what it is called."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from skmanifoldcheck.dimension import reconstruction_error
-from skmanifoldcheck.inference import ShapeTest
+from skmanifoldcheck.inference import Finding
 from skmanifoldcheck.plotting import (
     AndrewsDisplay,
     BarcodeDisplay,
@@ -26,8 +25,26 @@ from skmanifoldcheck.report._report import Report
 from skmanifoldcheck.report._views import View
 
 _METRIC_NAMES = {"euclidean": "Euclidean distance", "cosine": "cosine distance"}
+_QUESTIONS = {
+    "clusters": "Is there a valley between clusters?",
+    "loops": "Is there a loop in the data?",
+    "map_loops": "Is there a loop in the plot?",
+    "voids": "Is there a void in the data?",
+}
+_TESTS = {
+    "hidden_clusters": ["clusters"],
+    "hidden_loop": ["loops", "map_loops"],
+    "hidden_void": ["voids"],
+    "invented_loop": ["map_loops", "loops"],
+    "clusters": ["clusters"],
+    "one_piece": ["clusters"],
+    "loops": ["loops"],
+    "voids": ["voids"],
+    "no_holes": ["loops", "voids"],
+}
 _MAX_COMPONENTS = 50
-_SERIES_ROWS = 400
+_MAX_ELONGATION = 2.5  # a longer map is stretched, or its rows would be a line
+_SERIES_ROWS = 120
 
 
 class Picture(NamedTuple):
@@ -40,31 +57,52 @@ class Picture(NamedTuple):
 
 
 class Pictures:
-    """Chooses a report's pictures in reading order, so that no finding repeats an earlier one."""
+    """A report's pictures, by their place on the page."""
 
     def __init__(self, report: Report) -> None:
         self._report = report
-        self._seen: set[tuple[str, str]] = set()
+        # A ring of directions is an artefact, so it would mislead as the first thing seen.
+        kinds = (kind for kind in report.views if kind != "ring_of_directions")
+        self._first_kind = next(kinds, "")
 
     def opening(self) -> list[Picture]:
-        """The PCA plot, and beside it the view that shows most of what it missed."""
+        """The PCA plot, and beside it the view of what it missed, or else a second opinion."""
         report = self._report
-        # A ring of directions is an artefact, so it would mislead as the first thing seen.
-        kinds = [kind for kind in report.views if kind != "ring_of_directions"]
-        view = report.views[kinds[0]] if kinds else self._tsne("euclidean")
-        if report.verdict == "faithful" and report.labels is not None:
+        view = report.views.get(self._first_kind, self._tsne("euclidean"))
+        if report.verdict == "faithful":
+            view = self._tsne("euclidean", view.colour)
+        if report.verdict != "misleading" and report.labels is not None:
             view = view._replace(colour="labels")
-        pictures = [self._map(self._pca(view.colour)), self._map(view)]
-        self._seen.update((picture.title, picture.note) for picture in pictures)
-        return pictures
+        return [self._map(self._pca(view.colour)), self._map(view)]
 
-    def for_finding(self, kind: str) -> Picture | None:
-        """The most telling picture of a finding that the page has not shown yet."""
-        for picture in self._candidates(kind):
-            if (picture.title, picture.note) not in self._seen:
-                self._seen.add((picture.title, picture.note))
-                return picture
-        return None
+    def of_finding(self, finding: Finding) -> Picture | None:
+        """The picture in which a finding can be seen, unless it is the one that opens the page."""
+        report, kind = self._report, finding.kind
+        opens_page = kind == self._first_kind and report.verdict != "faithful"
+        match kind:
+            case "lost_neighbors" if opens_page and report.labels is None:
+                return self._false_neighbors()
+            case "lost_neighbors":
+                return self._map(self._pca("trustworthiness"))
+            case "fold" if opens_page:
+                return self._map(self._tsne("euclidean", "depth"))
+            case "dimension" if hasattr(report.dimension_estimator, "scales_"):
+                note = "Small neighbourhoods see noise, and large ones see curvature."
+                display = DimensionDisplay.of(report.dimension_estimator)
+                return Picture(display, "The dimension at each scale", note)
+            case "driving_rows":
+                view = self._pca("labels")._replace(caption="The rows that drive the PCA plot")
+                names = [f"Row {name}" for name in report.row_names[report.shown]]
+                driving = np.isin(report.shown, finding.rows)
+                return self._map(view, highlight=driving, row_names=names)
+            case "time_series":
+                return self._series()
+        return self._map(report.views[kind]) if kind in report.views and not opens_page else None
+
+    def tests_of(self, finding: Finding) -> list[Picture]:
+        """Each test behind a finding, against its null."""
+        tests = [(name, getattr(self._report.check, name)) for name in _TESTS.get(finding.kind, ())]
+        return [Picture(NullDisplay.of(test), _QUESTIONS[name]) for name, test in tests]
 
     def components(self) -> list[Picture]:
         """The spectrum, the rules that read it, and the loadings."""
@@ -99,11 +137,15 @@ class Pictures:
         ]
 
     def maps(self) -> list[Picture]:
-        """Both t-SNE maps, the rows as curves, and where the PCA plot can be trusted."""
+        """Both t-SNE maps, the PCA plot to compare them with, and the rows as curves."""
+        report = self._report
+        groups = self._colouring("labels")[1].get("labels")
+        curves = AndrewsDisplay(report.scores[report.shown, :9], labels=groups, max_curves=120)
+        note = "Each is a row, drawn from its principal components. Clusters show as bands."
         return [
             *(self._map(self._tsne(metric)) for metric in METRICS),
-            self._map(self._pca("trustworthiness")),
-            self._andrews("labels"),
+            self._map(self._pca("labels")),
+            Picture(curves, "Andrews curves", note),
         ]
 
     def persistence(self) -> list[Picture]:
@@ -119,31 +161,6 @@ class Pictures:
         """The cosine distances and the laws fitted to them."""
         return Picture(CosineDistanceDisplay.of(self._report.paper.circle), "Cosine distances")
 
-    def _candidates(self, kind: str) -> Iterator[Picture]:
-        report, check = self._report, self._report.check
-        view = report.views.get(kind)
-        if view:
-            yield self._map(view)
-        match kind:
-            case "loops" | "no_holes":
-                yield _null(check.loops, "loop")
-            case "voids":
-                yield _null(check.voids, "void")
-            case "one_piece":
-                yield _null(check.clusters, "valley")
-            case "dimension" if hasattr(report.dimension_estimator, "scales_"):
-                note = "Small neighbourhoods see noise, and large ones see curvature."
-                display = DimensionDisplay.of(report.dimension_estimator)
-                yield Picture(display, "The dimension at each scale", note)
-            case "driving_rows":
-                yield self._map(self._pca("labels"), ring=kind)
-            case "time_series":
-                yield self._series()
-        if view and view.colour != "labels":
-            yield self._map(self._tsne("euclidean", view.colour))
-        if kind == "clusters":
-            yield self._andrews("clusters")
-
     def _pca(self, colour: str) -> View:
         report = self._report
         first, second = report.spectrum.explained_variance_ratio[:2]
@@ -154,20 +171,13 @@ class Pictures:
         title = f"t-SNE, {_METRIC_NAMES[metric]}"
         return View(self._report.paper.maps[metric], ("t-SNE 1", "t-SNE 2"), title, colour)
 
-    def _map(self, view: View, ring: str = "") -> Picture:
-        """A view in its colours, with the rows of the finding of kind ``ring`` marked."""
-        report = self._report
-        rows = [row for finding in report.findings if finding.kind == ring for row in finding.rows]
+    def _map(self, view: View, **options: Any) -> Picture:
         note, colouring = self._colouring(view.colour)
-        display = MapDisplay(
-            view.coordinates,
-            axis_names=view.axis_names,
-            highlight=np.flatnonzero(np.isin(report.shown, rows)),
-            row_names=[f"Row {name}" for name in report.row_names[report.shown]],
-            **colouring,
-        )
-        title = "The rows that drive the plot" if rows else view.caption
-        return Picture(display, title, note, linked=True)
+        narrow, wide = np.sort(np.ptp(view.coordinates, axis=0))
+        if wide > _MAX_ELONGATION * narrow:
+            note, options["aspect"] = f"{note} The axes have different scales.", "auto"
+        display = MapDisplay(view.coordinates, axis_names=view.axis_names, **colouring, **options)
+        return Picture(display, view.caption, note, linked=True)
 
     def _colouring(self, colour: str) -> tuple[str, dict[str, Any]]:
         """A sentence on what the colours mean, and the arguments that give them to a map."""
@@ -191,13 +201,17 @@ class Pictures:
                 return f"Coloured by {name}.", {argument: report.labels[shown], "value_name": name}
         return "", {}
 
-    def _andrews(self, colour: str) -> Picture:
-        scores = self._report.scores[self._report.shown, :9]
-        display = AndrewsDisplay(
-            scores, labels=self._colouring(colour)[1].get("labels"), max_curves=120
+    def _false_neighbors(self) -> Picture:
+        """Where t-SNE puts the rows that the PCA plot crowds round its worst-placed row."""
+        report = self._report
+        plot = report.scores[report.shown, :2]
+        worst = np.nanargmin(report.check.row_trustworthiness[report.shown])
+        spot = np.argsort(np.hypot(*(plot - plot[worst]).T))[: min(10, len(plot) // 4 + 1)]
+        picture = self._map(self._tsne("euclidean"), highlight=spot, max_names=0)
+        return picture._replace(
+            title="The worst spot of the PCA plot, as t-SNE sees it",
+            note=f"In the PCA plot, the {len(spot)} ringed rows lie side by side.",
         )
-        note = "Each curve is a row, made from its principal components. Clusters show as bands."
-        return Picture(display, "Andrews curves", note)
 
     def _series(self) -> Picture:
         scores = self._report.scores[:_SERIES_ROWS, 0]
@@ -207,9 +221,3 @@ class Pictures:
             f"The first {len(scores)} rows in order",
             "Independent rows would scatter evenly, with no runs.",
         )
-
-
-def _null(test: ShapeTest, noun: str) -> Picture:
-    display = NullDisplay.of(test, name=f"Strength of the best {noun}")
-    note = f"A real {noun} stands clear to the right of the grey."
-    return Picture(display, f"The best {noun}, against chance", note)

@@ -4,6 +4,7 @@ const rows = JSON.parse(document.getElementById("rows").textContent);
 const maps = Array.from(document.querySelectorAll("[data-places]"), (plot) => ({
   plot,
   places: JSON.parse(plot.dataset.places), // in thousandths of the plot, from its top left
+  pointer: plot.querySelector(".pointer"),
   mark: plot.querySelector(".mark"),
   tip: plot.querySelector(".tip"),
 }));
@@ -27,8 +28,8 @@ function show(target) {
     map.tip.hidden = target?.map !== map;
     if (!target) continue;
     const [x, y] = map.places[target.row];
-    map.plot.style.setProperty("--x", `${x / 10}%`);
-    map.plot.style.setProperty("--y", `${y / 10}%`);
+    map.pointer.style.setProperty("--x", `${x / 10}%`);
+    map.pointer.style.setProperty("--y", `${y / 10}%`);
     map.tip.textContent = rows[target.row];
   }
 }

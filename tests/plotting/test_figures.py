@@ -1,0 +1,106 @@
+"""Each figure draws the numbers that it claims to."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist, squareform
+from sklearn.decomposition import PCA
+
+import skmanifoldcheck as smc
+from skmanifoldcheck import inference, plotting
+from skmanifoldcheck.datasets import make_paper_spectrum, make_shape
+
+PAPER = make_paper_spectrum(random_state=0)
+RING = make_shape("ring", 100, random_state=0).X
+
+
+def test_the_papers_threshold_elbow_and_median(ax):
+    pca = smc.GavishDonohoPCA(noise="white").fit(PAPER)
+    values = plotting.SingularValueDisplay.from_estimator(pca, ax=ax).artists_
+    assert_allclose(values["Above (2)"].get_offsets(), [[1, 24.36], [2, 12.2]])
+    assert "Threshold, 4.75" in values
+    elbow = plotting.ReconstructionErrorDisplay.from_estimator(smc.ElbowID().fit(PAPER), ax=ax)
+    assert elbow.elbow == 2 and elbow.errors[0] == pytest.approx(9, abs=0.01)
+    law = plotting.MarchenkoPasturDisplay.from_estimator(pca, ax=ax).artists_
+    t, density = law["Marchenko-Pastur law"].get_data()
+    below = t <= law["Median, 0.966"].get_xdata()[0]
+    assert np.trapezoid(density[below], t[below]) == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("n_features", [1, 2, 9, 40])
+def test_andrews_curves_keep_distances(n_features, ax):
+    X = np.random.default_rng(0).normal(size=(2, n_features))
+    display = plotting.AndrewsDisplay.from_data(X, ["a", "b"], ax=ax)
+    (t, f), (_, g) = (lines.get_segments()[0].T for lines in display.artists_.values())
+    assert np.trapezoid((f - g) ** 2, t) == pytest.approx(np.pi * np.sum((X[0] - X[1]) ** 2))
+
+
+def test_andrews_curves_keep_a_rare_group(ax):
+    display = plotting.AndrewsDisplay.from_data(RING, np.arange(100) == 0, max_curves=10, ax=ax)
+    assert [len(lines.get_segments()) for lines in display.artists_.values()] == [10, 1]
+
+
+def test_loadings_show_the_heaviest_columns_by_name(ax):
+    X = pd.DataFrame(PAPER * [1, 1, 100, 1, 1, 1, 100, 1, 1], columns=list("abcdefghi"))
+    plotting.LoadingsDisplay.from_estimator(PCA().fit(X), max_features=2, ax=ax)
+    assert [tick.get_text() for tick in ax.get_yticklabels()] == ["c", "g"]
+    assert ax.get_ylabel() == "Heaviest 2 of 9 columns"
+
+
+def test_diagram_and_barcode_keep_the_longest_and_the_endless_bars(ax):
+    rips = smc.RipsPersistence().fit(RING)
+    loop = max(rips.diagrams_[1], key=np.ptp)
+    diagram = plotting.PersistenceDiagramDisplay.from_estimator(rips, max_bars=1, ax=ax)
+    pieces, loops, never = diagram.artists_.values()
+    assert_allclose(loops.get_offsets(), [loop])
+    assert pieces.get_offsets()[0, 1] == never.get_ydata()[0] > loop[1]
+    _, loops, _ = plotting.BarcodeDisplay.from_estimator(rips, ax=ax).artists_.values()
+    assert_allclose(loops.get_segments()[0][:, 0], loop)
+
+
+def test_cosine_curves_are_densities(ax):
+    display = plotting.CosineDistanceDisplay.from_estimator(smc.CircleModel().fit(PAPER), ax=ax)
+    areas = [2 * np.mean(density) for density in display.densities.values()]
+    assert areas[0] == pytest.approx(1)
+    assert_allclose(areas, np.ones(4), atol=0.1)
+
+
+def test_a_mixture_is_drawn_in_the_datas_units_without_its_boundary_mass(ax):
+    X = 100 * np.r_[np.random.default_rng(0).beta(2, 5, 900), np.zeros(100)][:, None]
+    mixture = smc.BetaMixture(1, support=(0, 100)).fit(X)
+    display = plotting.MixtureDisplay.from_estimator(mixture, X, ax=ax)
+    x, density = display.artists_["Mixture"].get_data()
+    assert_allclose(0.9 * density, np.exp(mixture.score_samples(x[:, None])))
+    assert "Data, less 10.0% on the edges" in display.artists_
+
+
+@pytest.mark.parametrize("test", [inference.loop_test, inference.cluster_test])
+def test_a_statistic_and_its_null_are_both_in_view(test, ax):
+    result = test(RING)
+    *null, statistic = plotting.NullDisplay.from_result(result, ax=ax).artists_.values()
+    low, high = ax.get_xlim()
+    assert null and low <= statistic.get_xdata()[0] == result.statistic <= high
+
+
+def test_the_dimension_is_read_at_the_marked_scale(ax):
+    estimator = smc.MultiscaleID().fit(make_shape("ring", random_state=0).X)
+    (mark,) = plotting.DimensionDisplay.from_estimator(estimator, ax=ax).artists_.values()
+    scales, dimensions = ax.lines[0].get_data()
+    assert dimensions[scales == mark.get_xdata()[0]] == pytest.approx(1, abs=0.3)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "precomputed"])
+def test_a_perfect_map_lies_on_the_shepard_line(metric, ax):
+    X = squareform(pdist(RING)) if metric == "precomputed" else RING
+    display = plotting.ShepardDisplay.from_data(X, 3 * RING, metric=metric, max_rows=20, ax=ax)
+    for x, y in (ax.collections[0].get_offsets().T, ax.lines[0].get_data()):
+        assert_allclose(y, 3 * np.asarray(x))
+    assert len(display.data_distances) == 190
+
+
+def test_a_sweep_marks_its_best_perplexity(ax):
+    sweep = inference.select_perplexity(RING, [5, 25])
+    *findings, best = plotting.PerplexityDisplay.from_result(sweep, ax=ax).artists_.values()
+    assert best.get_xdata()[0] == sweep.best_perplexity
+    assert sum(len(dots.get_offsets()) for dots in findings) == 2
