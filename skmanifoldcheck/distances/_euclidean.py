@@ -6,7 +6,7 @@ from scipy import sparse
 from skmanifoldcheck._validation import Floats, Table, centered, unit_scale
 from skmanifoldcheck.distances._search import Neighbors, PointIndex, without_self
 from skmanifoldcheck.distances._space import ALL, MetricSpace, Rows
-from skmanifoldcheck.distances._squared import squared_distances
+from skmanifoldcheck.distances._squared import pairwise_distances, squared_distances
 
 
 class EuclideanSpace(MetricSpace):
@@ -40,7 +40,7 @@ class EuclideanSpace(MetricSpace):
         return self._from_squares(squared_distances(self.embed(X), self.coordinates[columns]))
 
     def pairwise(self, rows: Rows = ALL) -> Floats:
-        return self.between(rows, rows)
+        return pairwise_distances(self.coordinates[rows], self._from_squares)
 
     def neighbors(
         self, k: int, *, approximate: bool = False, n_jobs: int | None = None
