@@ -1,10 +1,12 @@
 """From a grid of cells to columns of numbers and words, without empty rows, totals or footnotes."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from skmanifoldcheck.cli._cells import is_code, is_gap, split_unit, to_number, t
 from skmanifoldcheck.cli._files import Grid
 
 MAX_CELLS = 500_000_000
+_WAY_OUT = "give it a sample of the rows"
 MOST_GROUPS = 20
 _FOOTER_ROWS = 10
 _NAME = re.compile(r"[\w.-]*")
@@ -49,6 +52,8 @@ class Column:
 
     def take(self, rows: Indices) -> "Column":
         """Only those rows, given in rising order."""
+        if len(rows) == len(self.numbers):
+            return self
         texts = self.texts
         if len(texts):
             texts = texts[texts.index.isin(rows)]
@@ -64,41 +69,59 @@ class Sheet:
     row_numbers: Indices
     notes: list[str]
 
+    def take(self, rows: Indices) -> "Sheet":
+        return Sheet([c.take(rows) for c in self.columns], self.row_numbers[rows], self.notes)
+
 
 _NO_TEXTS = pd.Series([], index=np.array([], dtype=np.intp), dtype=object)
 
 
+class _Growing:
+    """A column while it is read. Its numbers grow in place, so they are never held twice."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._numbers = name, array("d")
+        self._texts: list[pd.Series] = []
+
+    def extend(self, numbers: Floats, texts: pd.Series) -> None:
+        if len(texts):
+            self._texts.append(texts.set_axis(texts.index + len(self._numbers)))
+        self._numbers.frombytes(numbers.tobytes())
+
+    def finish(self) -> Column:
+        texts = pd.concat(self._texts) if self._texts else _NO_TEXTS
+        return Column(self._name, np.frombuffer(self._numbers), texts)
+
+
 def read_sheet(grid: Grid) -> Sheet:
     """Parse every cell once."""
-    pieces: list[list[tuple[Floats, pd.Series]]] = [[] for _ in grid.names]
-    filled, n_rows = [np.zeros(0, dtype=bool)], 0
-    for block in tqdm(grid.blocks, "Reading", unit=" blocks", delay=1, leave=False, disable=None):
-        check_size(
-            (n_rows + len(block)) * len(pieces),
-            MAX_CELLS,
-            "The command",
-            "give it a sample of the rows",
-            unit="cells",
-        )
-        filled.append(np.full(len(block), not grid.handmade))
-        for j, (_, cells) in enumerate(block.items()):
-            numbers, texts, present = _parse(cells, grid.decimal, n_rows)
-            filled[-1] |= present
-            if j < len(pieces):
-                pieces[j].append((numbers, texts))
-            elif present.any():
-                raise overflow(grid.first_row + n_rows + int(present.argmax()))
-        n_rows += len(block)
-
-    rows = np.flatnonzero(np.concatenate(filled))
-    if rows.size == 0:
+    columns, filled = _read_blocks(grid)
+    if not filled.any():
         raise ValueError("The table has no rows below its header; check that it was saved in full.")
-    # Each column's pieces are let go as it is joined, so that the table is never held twice.
-    pieces.reverse()
-    columns = [_joined(name, pieces.pop(), rows, n_rows) for name in grid.names]
-    sheet = Sheet(columns, rows + grid.first_row, list(grid.notes))
-    sheet = _without_footer(sheet) if grid.handmade else sheet
+    sheet = Sheet(columns, np.arange(len(filled)) + grid.first_row, grid.notes)
+    if grid.handmade:
+        sheet = _without_footer(sheet.take(np.flatnonzero(filled)))
     return replace(sheet, columns=[_without_unit(c, grid.decimal) for c in sheet.columns])
+
+
+def _read_blocks(grid: Grid) -> tuple[list[Column], np.ndarray]:
+    """The columns, and which rows have anything written in them."""
+    growing = [_Growing(name) for name in grid.names]
+    filled = np.zeros(0, dtype=bool)
+    for block in tqdm(grid.blocks, "Reading", unit=" blocks", delay=1, leave=False, disable=None):
+        start = len(filled)
+        filled = np.pad(filled, (0, len(block)))
+        check_size(len(filled) * len(growing), MAX_CELLS, "The command", _WAY_OUT, unit="cells")
+        if block.shape[1] != len(growing) and not grid.handmade:
+            raise ValueError("The vectors in a column differ in length; make them all equal.")
+        for column, (_, cells) in zip_longest(growing, block.items()):
+            numbers, texts, present = _parse(cells, grid.decimal)
+            filled[start:] |= present
+            if column is not None:
+                column.extend(numbers, texts)
+            elif present.any():
+                raise overflow(grid.first_row + start + int(present.argmax()))
+    return [column.finish() for column in growing], filled
 
 
 def is_grouping(n_levels: int, n_rows: int) -> bool:
@@ -113,7 +136,7 @@ def overflow(row: int) -> ValueError:
     )
 
 
-def _parse(cells: pd.Series, decimal: str, offset: int) -> tuple[Floats, pd.Series, np.ndarray]:
+def _parse(cells: pd.Series, decimal: str) -> tuple[Floats, pd.Series, np.ndarray]:
     """One block of one column: its numbers, its texts, and where anything at all is written."""
     if is_any_real_numeric_dtype(cells.dtype):
         numbers = cells.to_numpy(dtype=float, na_value=np.nan)
@@ -124,21 +147,12 @@ def _parse(cells: pd.Series, decimal: str, offset: int) -> tuple[Floats, pd.Seri
     texts = np.array([text for _, text in readings], dtype=object)[codes]
     present = ~np.isnan(numbers) | (texts != "")
     kept = np.flatnonzero(np.array([not is_gap(text) for _, text in readings])[codes])
-    return numbers, pd.Series(texts[kept], index=kept + offset, dtype=object), present
+    return numbers, pd.Series(texts[kept], index=kept, dtype=object), present
 
 
 def _read(cell: object, decimal: str) -> tuple[float | None, str]:
     number = to_number(cell, decimal)
     return number, to_text(cell) if number is None or is_code(cell) else ""
-
-
-def _joined(
-    name: str, pieces: list[tuple[Floats, pd.Series]], rows: Indices, n_rows: int
-) -> Column:
-    texts = [piece for _, piece in pieces if len(piece)]
-    numbers = np.concatenate([piece for piece, _ in pieces])
-    column = Column(name, numbers, pd.concat(texts) if texts else _NO_TEXTS)
-    return column if len(rows) == n_rows else column.take(rows)
 
 
 def _without_unit(column: Column, decimal: str) -> Column:
@@ -170,8 +184,7 @@ def _without_footer(sheet: Sheet) -> Sheet:
     if end == n_rows:
         return sheet
     note = f"Rows from {sheet.row_numbers[end]} on were taken for totals or notes and skipped."
-    columns = [column.take(np.arange(end)) for column in sheet.columns]
-    return Sheet(columns, sheet.row_numbers[:end], [*sheet.notes, note])
+    return replace(sheet.take(np.arange(end)), notes=[*sheet.notes, note])
 
 
 def _own_word(wordy: Sequence[pd.Series], row: int) -> str:

@@ -13,6 +13,7 @@ import chardet
 import clevercsv
 import numpy as np
 import pandas as pd
+from pyarrow.parquet import ParquetFile
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from skmanifoldcheck.cli._cells import COMMON_GAPS, any_number, decimal_mark, is_code, to_text
@@ -170,12 +171,13 @@ def _rows_of_numbers(head: Sequence[Row]) -> int:
 
 
 def _read_parquet(path: Path, hints: Hints) -> Grid:
-    with path.open("rb") as file:
-        frame = pd.read_parquet(file)
-    if not isinstance(frame.index, pd.RangeIndex):
-        frame = frame.reset_index(allow_duplicates=True)
-    parts = [_unpacked(column) for _, column in frame.items()]
-    return grid_of(pd.concat(parts, axis=1) if parts else frame)
+    def blocks() -> Iterator[pd.DataFrame]:
+        with path.open("rb") as file, ParquetFile(file, pre_buffer=False) as table:
+            for batch in table.iter_batches(use_threads=False):
+                frame = batch.to_pandas(ignore_metadata=True)
+                yield pd.concat([_unpacked(column) for _, column in frame.items()], axis=1)
+
+    return replace(grid_of(next(blocks(), pd.DataFrame())), blocks=blocks())
 
 
 def _unpacked(column: pd.Series) -> pd.DataFrame:

@@ -26,7 +26,8 @@ _GROUP_WORDS = _CLASS_WORDS | {
     *("replicate", "cohort", "month", "diagnosis"),
 }
 NAMELESS_FIRST = "(index)"
-_SAVED_INDEX = re.compile(r"\(index\)|Unnamed: 0(\.\d)?|level_\d|\.\.\.1")  # ours, pandas', readr's
+# What this reader, pandas, pyarrow and readr call an index that was saved without a name.
+_SAVED_INDEX = re.compile(r"\(index\)|Unnamed: 0(\.\d)?|level_\d|__index_level_\d__|\.\.\.1")
 # Numbers in a form that is not read: (3), 3-, <3, 3 ± 1, or two with a missed separator.
 _MISWRITTEN = re.compile(r"\(N\)|N-|[<>≤≥~] ?N|N ?(±|[;\t]) ?N".replace("N", r"-?\d[\d.,]*"))
 

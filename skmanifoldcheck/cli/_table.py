@@ -79,16 +79,16 @@ def choose_measurements(sheet: Sheet, choice: Choice, min_rows: int) -> Measurem
     for column in used:
         _require_numbers(column, sheet.row_numbers)
     rows = _complete_rows(used, min_rows)
-    values = np.empty((len(used), len(rows)))
-    for column, target in zip(used, values, strict=True):
-        np.take(column.numbers, rows, out=target)
+    values = np.empty((len(rows), len(used)))
+    for j, column in enumerate(used):
+        values[:, j] = column.numbers[rows]
 
     spare = [column for column in columns if reasons[column.name] in _DESCRIPTIVE]
     label = next((c for c in columns if reasons[c.name] == _LABEL), None)
     label = label or _roles.likeliest_label(spare)
     labels, label_notes = (None, []) if label is None else _labels(label.take(rows))
     names = _row_names(spare, rows, sheet.row_numbers)
-    frame = pd.DataFrame(values.T, index=names, columns=[c.name for c in used], copy=False)
+    frame = pd.DataFrame(values, index=names, columns=[c.name for c in used], copy=False)
     left_out = {name: reason for name, reason in reasons.items() if reason}
     n_left_out = len(sheet.row_numbers) - len(rows)
     notes = sheet.notes + label_notes
