@@ -7,8 +7,6 @@ from numba import types
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-from skmanifoldcheck._validation import Indices
-
 Words: TypeAlias = NDArray[np.uint64]
 
 ZERO, ONE = np.uint64(0), np.uint64(1)

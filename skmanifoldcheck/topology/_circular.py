@@ -11,8 +11,9 @@ from skmanifoldcheck.topology._classes import Bars
 from skmanifoldcheck.topology._edges import ends, slabs_up_to
 from skmanifoldcheck.topology._lift import integer_cocycles
 
-_STAGE = 0.85  # loops are read late in their life, when small holes no longer disturb them
-_N_RIVALS = 3
+_LATE = 0.85
+_ENOUGH_NEIGHBORS = 500
+_N_RIVALS = 3  # other live loops, which an angle should not wind round as well
 _FALLOFF = 8
 
 
@@ -20,7 +21,8 @@ def loop_angles(D: Floats, loops: Bars, chosen: Indices) -> Floats:
     """Radians of shape (n_rows, len(chosen)); NaN for a loop without an integer cocycle."""
     births, deaths = D[ends(loops["birth"])], D[ends(loops["death"])]
     angles = np.empty((len(D), len(chosen)))
-    for group, radius in _contemporaries(births[chosen], deaths[chosen]):
+    for group, start, stop in _contemporaries(births[chosen], deaths[chosen]):
+        radius = _reading_radius(D, deaths, start, stop)
         alive = np.flatnonzero((births <= radius) & (radius < deaths))
         basis = np.append(chosen[group], np.setdiff1d(alive, chosen[group])[:_N_RIVALS])
         found = _angles_at(D, radius, loops[deaths <= radius], loops[basis])
@@ -39,8 +41,8 @@ def interpolate(angles: Floats, distances: Floats) -> Floats:
     return np.arctan2(weights @ np.sin(angles), weights @ np.cos(angles))
 
 
-def _contemporaries(births: Floats, deaths: Floats) -> list[tuple[Indices, float]]:
-    """Groups of bars that are alive together, each with a radius at which they are."""
+def _contemporaries(births: Floats, deaths: Floats) -> list[tuple[Indices, float, float]]:
+    """Groups of bars that are alive together, each with the radii between which they are."""
     groups, left = [], np.arange(len(births))
     while len(left):
         group, start, stop = [], 0.0, np.inf
@@ -48,10 +50,21 @@ def _contemporaries(births: Floats, deaths: Floats) -> list[tuple[Indices, float
             if births[bar] < stop and start < deaths[bar]:
                 group.append(bar)
                 start, stop = max(start, births[bar]), min(stop, deaths[bar])
-        radius = min(start + _STAGE * (stop - start), np.nextafter(stop, 0))
-        groups.append((np.array(group), float(radius)))
+        groups.append((np.array(group), start, stop))
         left = np.setdiff1d(left, group)
     return groups
+
+
+def _reading_radius(D: Floats, deaths: Floats, start: float, stop: float) -> float:
+    """A radius late in the loops' life, when small holes no longer disturb them.
+
+    On many rows an earlier one is cheaper and as good, once the same holes have closed.
+    """
+    late = min(start + _LATE * (stop - start), np.nextafter(stop, 0))
+    if len(D) <= _ENOUGH_NEIGHBORS:
+        return late
+    enough = np.median([np.partition(row, _ENOUGH_NEIGHBORS)[_ENOUGH_NEIGHBORS] for row in D])
+    return min(late, max(start, enough, deaths[deaths <= late].max(initial=0)))
 
 
 def _angles_at(D: Floats, radius: float, dead: Bars, alive: Bars) -> Floats:

@@ -1,4 +1,4 @@
-"""The edges of a Rips filtration, cut by length into slabs that are sorted only on demand.
+"""The edges of a Rips filtration, cut by length into slabs that are sorted one at a time.
 
 An edge is one integer: its rounded place within its slab, then its two ends. Sorting plain
 integers is several times quicker than sorting indices by length.
@@ -22,6 +22,7 @@ _PLACE_BITS = 63 - 2 * _END_BITS
 # The share of all pairs that lies below each cut. Slabs grow, but stay thin among the outliers.
 _SHARES = np.append(np.geomspace(0.002, 0.6, 13), [0.8, 0.93, 0.98])
 _SMALLEST_SLAB = 4096
+_SMALLEST_SLAB_PER_ROW = 8
 
 
 @inlined
@@ -53,14 +54,13 @@ class Slab(NamedTuple):
         return edges
 
 
-def cut_into_slabs(D: Floats) -> list[Slab]:
-    """Slabs up to the enclosing radius, where one vertex reaches all and every class has died."""
-    enclosing = float(D.max(axis=1).min())
-    shares = _SHARES[_SHARES * D.size / 2 > max(_SMALLEST_SLAB, 8 * len(D))]
+def cut_into_slabs(D: Floats, top: float) -> list[Slab]:
+    """Slabs that hold all edges up to a radius between them."""
+    shares = _SHARES[_SHARES * D.size / 2 > max(_SMALLEST_SLAB, _SMALLEST_SLAB_PER_ROW * len(D))]
     step = 1 + len(D) // 48
     sample = np.sort(D[::step, step // 2 :: step], axis=None)
     radii = sample[(shares * len(sample)).astype(int)].tolist()
-    return slabs_up_to(D, [radius for radius in radii if radius < enclosing] + [enclosing])
+    return slabs_up_to(D, [radius for radius in radii if radius < top] + [top])
 
 
 def slabs_up_to(D: Floats, radii: list[float]) -> list[Slab]:

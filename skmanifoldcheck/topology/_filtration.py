@@ -26,20 +26,24 @@ _WAY_OUT = "use landmarks, as with RipsPersistence(n_landmarks=300)"
 class RipsFiltration:
     """The persistent homology (mod 2) of a distance matrix, with what lies behind each loop.
 
-    This is the engine of :class:`~skmanifoldcheck.RipsPersistence`, for callers that make many
-    matrices of their own: the distances are trusted, not checked.
+    This is the engine of :class:`~skmanifoldcheck.RipsPersistence`, with less overhead for callers
+    that make many matrices of their own.
 
     Parameters
     ----------
     D : ndarray of shape (n_samples, n_samples)
-        Symmetric, finite and not negative, with a zero diagonal.
+        Exactly symmetric and not negative, with a zero diagonal.
     max_dimension : {0, 1, 2}, default=1
         The highest degree: 0 for connected pieces, 1 for loops, 2 for voids.
+    check_input : bool, default=True
+        Whether to check D. Without the check, a matrix of another kind may crash the process.
 
     Attributes
     ----------
     diagrams : list of ndarray of shape (n_bars, 2)
         Birth and death for each degree from 0, longest bar first.
+    enclosing_radius : float
+        The least distance within which one row has all the others; no finite bar lasts longer.
     loops : ndarray
         The records behind ``diagrams[1]``, followed by those of bars without length.
 
@@ -51,10 +55,18 @@ class RipsFiltration:
     array([[1., 2.]])
     """
 
-    def __init__(self, D: Floats, max_dimension: int = 1) -> None:
+    def __init__(self, D: Floats, max_dimension: int = 1, *, check_input: bool = True) -> None:
         check_exact(len(D), max_dimension)
         self._D = D = np.require(D, np.float64, ["C", "W", "E"])
-        slabs = cut_into_slabs(D)
+        if check_input and not _is_distance_matrix(D):
+            raise ValueError(
+                "D must be a square, symmetric matrix without negative values or NaN, and with a "
+                "zero diagonal; RipsPersistence('precomputed') forgives round-off and names rows."
+            )
+        self.enclosing_radius = float(D.max(axis=1).min())
+        if not self.enclosing_radius < np.inf:
+            raise ValueError("Some distances are infinite or overflow; rescale the table.")
+        slabs = cut_into_slabs(D, self.enclosing_radius)
         loops, joins = _with_storage(partial(_find_loops, slabs), len(D) * min(len(D) // 8 + 1, 64))
         self.loops, loop_diagram = _by_length(D, loops)
         self.diagrams = [_piece_diagram(D, joins), loop_diagram][: max_dimension + 1]
@@ -85,7 +97,7 @@ class RipsFiltration:
 
 
 def rips_diagrams(D: Floats, max_dimension: int = 1) -> list[Floats]:
-    """The ``diagrams`` of :class:`RipsFiltration`, which takes the same arguments."""
+    """The ``diagrams`` of :class:`RipsFiltration`, for a square distance matrix."""
     return RipsFiltration(D, max_dimension).diagrams
 
 
@@ -93,6 +105,10 @@ def check_exact(n_rows: int, max_dimension: int) -> None:
     """Refuse a degree that is not offered, or too many rows for it."""
     check_number(max_dimension, "max_dimension", integer=True, low=0, high=2)
     check_size(n_rows, MAX_ROWS[max_dimension], f"Exact H{max_dimension}", _WAY_OUT)
+
+
+def _is_distance_matrix(D: Floats) -> bool:
+    return D.ndim == 2 and np.array_equal(D, D.T) and D.min() >= 0 and not D.diagonal().any()
 
 
 def _with_storage(sweep: Callable[[Homology], Result], capacity: int) -> tuple[Bars, Result]:
@@ -118,7 +134,7 @@ def _find_loops(slabs: list[Slab], h: Homology) -> Edges:
         if counts["born"] == counts["dead"]:
             labels.marks.fill(0)
         graph = slab.before.copy()
-        for edges in _batches(slab.sorted_edges(busy_edges(slab, labels.marks)), h, 2**8):
+        for edges in _batches(slab.sorted_edges(busy_edges(slab, labels.marks)), h, edge_cost=2**9):
             sweep_loops(edges, graph, labels, h, parents, joins)
     return joins
 
@@ -131,7 +147,7 @@ def _find_voids(slabs: list[Slab], loops: Bars, h: Homology) -> None:
         np.bitwise_or.at(fillings, (u * (u - 1) // 2 + v, w >> 6), ONE << (w & 63).view(np.uint64))
     for slab in slabs:
         graph = slab.before.copy()
-        for edges in _batches(slab.sorted_edges(slab.after ^ slab.before), h, 2**13):
+        for edges in _batches(slab.sorted_edges(slab.after ^ slab.before), h, edge_cost=2**13):
             sweep_voids(edges, graph, labels, h, fillings)
 
 

@@ -6,8 +6,6 @@ then start no class and take no label. They can end a class only by making a tri
 *restless* vertex, one that is not settled. Most of these are outliers, with few neighbours.
 """
 
-import numpy as np
-
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck.topology._bits import (
     ONE,

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
-from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.sparse.csgraph import maximum_flow
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from skmanifoldcheck._validation import Floats, check_number, check_size, unit_scale
+from skmanifoldcheck._validation import Floats, Indices, check_number, check_size, unit_scale
 
 _MAX_WASSERSTEIN_BARS = 10_000
 
@@ -107,36 +107,60 @@ def _cheapest_total(moves: Floats, a_exits: Floats, b_exits: Floats) -> float:
 
 
 def _bottleneck(a: Floats, b: Floats, shifts: Floats) -> float:
+    low = shifts.max(initial=0.0)
+    births = np.unique(np.append(a[:, 0], b[:, 0]))
+    if len(births) == 1:
+        return float(max(low, _reach_in_order(a[:, 1], b[:, 1], births[0])))
     # If the long bars of each side can be matched, one matching serves both (Mendelsohn-Dulmage).
-    return float(_least_reach(b, a, _least_reach(a, b, shifts.max(initial=0.0))))
+    return float(_least_reach(b, a, _least_reach(a, b, low)))
+
+
+def _reach_in_order(a: Floats, b: Floats, birth: float) -> float:
+    """Bars with one birth, as in H0, pair off by death; a pair may prefer the diagonal."""
+    deaths = np.full((2, max(len(a), len(b))), birth)
+    deaths[0, : len(a)], deaths[1, : len(b)] = np.sort(a)[::-1], np.sort(b)[::-1]
+    return np.minimum(np.ptp(deaths, axis=0), (deaths.max(axis=0) - birth) / 2).max()
 
 
 def _least_reach(a: Floats, b: Floats, low: float) -> float:
-    """The least move, from ``low`` up, that gives each bar of a the diagonal or its own bar of b."""
+    """The least move, from ``low`` up, that takes each of a to the diagonal or its own bar of b."""
+    (a, demands), (b, supplies) = (np.unique(bars, axis=0, return_counts=True) for bars in (a, b))
     halves, tree = _half_lengths(a), KDTree(b)
     low = np.minimum(halves, tree.query(a, p=np.inf)[0]).max(initial=low)
-    a, halves = a[halves > low], halves[halves > low]
-    if not len(a):
+    is_long = halves > low
+    if not is_long.any():
         return low
+    long_tree, halves, demands = KDTree(a[is_long]), halves[is_long], demands[is_long]
+
+    def is_enough(reach: float) -> bool:
+        return _can_supply(pairs[pairs["v"] <= reach], demands * (halves > reach), supplies)
+
     high = low
     while True:
-        pairs = KDTree(a).sparse_distance_matrix(tree, high, p=np.inf, output_type="ndarray")
-        if _can_match(pairs, halves, len(b), high):
+        pairs = long_tree.sparse_distance_matrix(tree, high, p=np.inf, output_type="ndarray")
+        if is_enough(high):
             break
         low, high = high, max(2 * high, halves.max() / 2**20)
     reaches = np.unique(np.concatenate([pairs["v"], halves, [high]]))
     reaches = reaches[(low <= reaches) & (reaches <= high)]
-    return reaches[bisect_left(reaches, True, key=lambda r: _can_match(pairs, halves, len(b), r))]
+    return reaches[bisect_left(reaches, True, key=is_enough)]
 
 
-def _can_match(pairs: np.ndarray, halves: Floats, n_partners: int, reach: float) -> bool:
-    is_long = halves > reach
-    pairs = pairs[(pairs["v"] <= reach) & is_long[pairs["i"]]]
-    graph = sparse.csr_array(
-        (np.ones(len(pairs), bool), (pairs["i"].astype(np.int32), pairs["j"].astype(np.int32))),
-        (len(halves), n_partners),
+def _can_supply(pairs: np.ndarray, demands: Indices, supplies: Indices) -> bool:
+    """Can all demands be met along the pairs? Equal bars are one vertex, with their count."""
+    # A flow, since scipy's `maximum_bipartite_matching` can stall on such banded graphs.
+    takers, givers = np.arange(len(demands)), len(demands) + np.arange(len(supplies))
+    source, sink = len(takers) + len(givers) + np.arange(2)
+    tails, heads, capacities = (
+        np.concatenate(parts, dtype=np.int32)
+        for parts in (
+            (np.full_like(takers, source), pairs["i"], givers),
+            (takers, givers[pairs["j"]], np.full_like(givers, sink)),
+            (demands, demands[pairs["i"]], supplies),
+        )
     )
-    return np.count_nonzero(maximum_bipartite_matching(graph) >= 0) == np.count_nonzero(is_long)
+    graph = sparse.csr_array((capacities, (tails, heads)), (sink + 1, sink + 1))
+    return maximum_flow(graph, source, sink).flow_value == demands.sum()
 
 
 def _half_lengths(bars: Floats) -> Floats:

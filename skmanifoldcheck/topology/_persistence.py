@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._parallel import row_blocks
@@ -30,7 +30,7 @@ _ROUND_OFF = 1e-9  # a bar this short, relative to its death, is an accident of 
 _N_PROFILE_COLUMNS = 256
 
 
-@dataclass
+@dataclass(eq=False)
 class _Compass:
     """Gives rows their angles. The costly part waits until the first rows come."""
 
@@ -49,7 +49,9 @@ class _Compass:
         return np.concatenate(parts)
 
 
-class RipsPersistence(MetricTagsMixin, TransformerMixin, BaseEstimator):
+class RipsPersistence(
+    MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
+):
     """The pieces, loops and voids of a table at every scale, and each row's angle round a loop.
 
     Rows closer than a growing radius are joined, and every clique is filled in (the Vietoris-Rips
@@ -127,15 +129,17 @@ class RipsPersistence(MetricTagsMixin, TransformerMixin, BaseEstimator):
             landmarks = space.landmarks(n_used)
             self.landmarks_, D = landmarks.indices, space.pairwise(landmarks.indices)
             self.error_bound_ = error_bound(space, self.metric, landmarks, D)
-        filtration = RipsFiltration(D, max(1, self.max_dimension))
+        filtration = RipsFiltration(D, max(1, self.max_dimension), check_input=False)
         self.diagrams_ = filtration.diagrams[: self.max_dimension + 1]
         births, deaths = filtration.diagrams[1][: self.n_loops].T
         n_found = int(np.count_nonzero(deaths - births > _ROUND_OFF * deaths))
         self._compass = _Compass(space, self.landmarks_, filtration.loops, n_found)
+        self._n_features_out = 2 * self.n_loops
+        self._prominence = (deaths[0] - births[0]) / filtration.enclosing_radius if n_found else 0.0
         return self
 
     def _n_rows_used(self, n_rows: int) -> int:
-        check_exact(0, self.max_dimension)
+        check_number(self.max_dimension, "max_dimension", integer=True, low=0, high=2)
         if isinstance(self.n_landmarks, str):
             check_choice(self.n_landmarks, "n_landmarks", ["auto"])
             most, beyond = _AUTO[self.max_dimension]
@@ -162,13 +166,13 @@ class RipsPersistence(MetricTagsMixin, TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         X = validate_table(self, X, reset=False, accept_sparse=True)
-        angles = np.full((X.shape[0], self.n_loops), np.nan)
+        angles = np.full((X.shape[0], self._n_features_out // 2), np.nan)
         if self._compass.n_loops:
             angles[:, : self._compass.n_loops] = self._compass.read(X)
         if n_missing := np.isnan(angles[0]).sum():
             warnings.warn(
                 f"The fitted table has no loop to give an angle for {n_missing} of "
-                f"n_loops={self.n_loops}; those columns are zeros.",
+                f"n_loops={angles.shape[1]}; those columns are zeros.",
                 stacklevel=2,
             )
         return np.nan_to_num(np.stack([np.cos(angles), np.sin(angles)], 2).reshape(len(angles), -1))
@@ -188,14 +192,9 @@ class RipsPersistence(MetricTagsMixin, TransformerMixin, BaseEstimator):
             # rows are at least as far apart as those differ, and about that far.
             X = X[:, self._compass.space.landmarks(_N_PROFILE_COLUMNS).indices]
             scorer.set_params(metric="chebyshev")
-        compass = scorer.fit(X)._compass
-        if not compass.n_loops:
-            return 0.0
-        birth, death = scorer.diagrams_[1][0]
-        return float((death - birth) / compass.space.pairwise(compass.rows).max(axis=1).min())
+        return float(scorer.fit(X)._prominence)
 
     def get_feature_names_out(self, input_features: Table = None) -> np.ndarray:
         """The names ``loop0_cos``, ``loop0_sin``, ``loop1_cos`` and so on."""
-        check_is_fitted(self)
-        names = [f"loop{i}_{part}" for i in range(self.n_loops) for part in ("cos", "sin")]
-        return np.array(names, dtype=object)
+        columns = range(len(super().get_feature_names_out(input_features)))
+        return np.array([f"loop{i // 2}_{'sin' if i % 2 else 'cos'}" for i in columns], object)
