@@ -50,6 +50,8 @@ class AndrewsDisplay(Display):
     highlight: ArrayLike = ()
     max_curves: int = 300
 
+    _fills_axes = True
+
     @classmethod
     def from_data(
         cls, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None, **options: Any

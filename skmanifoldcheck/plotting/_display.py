@@ -27,6 +27,8 @@ class Display(ABC):
         What was drawn, by its name in the legend.
     """
 
+    _fills_axes = False  # so that no corner is free for the legend
+
     def plot(self, ax: Axes | None = None, *, legend: bool = True) -> Self:
         """Draw the figure.
 
@@ -59,7 +61,7 @@ class Display(ABC):
         """Draw on the axes, and return the artists by their names in the legend, or "" for none."""
 
     def _explain(self, ax: Axes) -> None:
-        add_legend(ax, self.artists_)
+        add_legend(ax, self.artists_, beside=self._fills_axes)
 
 
 class EstimatorDisplay(Display):
@@ -156,4 +158,6 @@ def component_name(estimator: Any, column: int) -> str:
     if hasattr(estimator, "components_") and hasattr(estimator, "explained_variance_ratio_"):
         number = column + 1 + getattr(estimator, "skip_components", 0)
         return pc_name(number, estimator.explained_variance_ratio_[column])
+    if hasattr(estimator, "kl_divergence_"):
+        return f"t-SNE {column + 1}"
     return f"{type(estimator).__name__} axis {column + 1}"

@@ -197,15 +197,22 @@ class MapDisplay(Display):
         named = rows[: self.max_names]
         names = np.asarray(np.arange(len(points)) if self.row_names is None else self.row_names)
         for row, place in zip(named, _name_places(points, named, self.aspect), strict=True):
+            right = bool(place[0] > points[row, 0])
             ax.annotate(
                 shorten(str(names[row])),
                 points[row],
                 place,
-                ha="left" if place[0] > points[row, 0] else "right",
+                ha="left" if right else "right",
                 va="center",
                 fontsize="small",
                 bbox={"boxstyle": "square,pad=0.1", "color": "white", "alpha": 0.8},
-                arrowprops={"arrowstyle": "-", "color": INK, "lw": 0.6, "shrinkB": 4},
+                arrowprops={
+                    "arrowstyle": "-",
+                    "color": INK,
+                    "lw": 0.6,
+                    "shrinkB": 4,
+                    "relpos": (not right, 0.5),
+                },
                 **LITERAL,
             )
 
@@ -237,5 +244,5 @@ def _name_places(points: Floats, rows: Indices, aspect: str) -> Floats:
     steps = 0.07 * height * np.arange(len(rows))
     y = np.maximum.accumulate(y - steps)
     y = np.minimum(y, (low[1] + high[1] + height) / 2 - steps.max(initial=0)) + steps
-    x = x + np.where(x > (low[0] + high[0]) / 2, -0.08, 0.08) * width
+    x = x + np.where(x > (low[0] + high[0]) / 2, -0.16, 0.16) * width
     return np.column_stack([x, y])[np.argsort(order)]

@@ -35,7 +35,7 @@ class _BarsDisplay(EstimatorDisplay):
 
     def _name(self, degree: int) -> str:
         total = len(self.diagrams[degree])
-        cut = f", longest {self.max_bars:,} of {total:,}" if total > self.max_bars else ""
+        cut = f", {self.max_bars:,} of {total:,}" if total > self.max_bars else ""
         return _FEATURES[degree] + cut
 
 
@@ -97,11 +97,13 @@ class BarcodeDisplay(_BarsDisplay):
     >>> from skmanifoldcheck.plotting import BarcodeDisplay
     >>> diagrams = [[[0, 0.2], [0, float("inf")]], [[0.3, 1.7]]]
     >>> list(BarcodeDisplay(diagrams, max_bars=1).plot().artists_)
-    ['Pieces (H0), longest 1 of 2', 'Loops (H1)', 'Never vanishes']
+    ['Pieces (H0), 1 of 2', 'Loops (H1)', 'Never vanishes']
     """
 
     _: KW_ONLY
     max_bars: int = 20
+
+    _fills_axes = True
 
     def _draw(self, ax: Axes) -> dict[str, Artist]:
         diagrams, cut = self._longest_bars()

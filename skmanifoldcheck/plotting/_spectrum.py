@@ -100,7 +100,7 @@ class ReconstructionErrorDisplay(EstimatorDisplay):
         return {"errors": estimator.reconstruction_error_, "elbow": estimator.n_components_}
 
     def _draw(self, ax: Axes) -> dict[str, Artist]:
-        ax.plot(self.errors, **CURVE)
+        ax.plot(self.errors, markevery=1 + np.size(self.errors) // 60, **CURVE)
         elbow = ax.axvline(self.elbow, **RULE)
         count_along(ax.xaxis)
         name_axes(ax, "Components kept", "Mean squared error left")

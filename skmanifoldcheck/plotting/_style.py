@@ -1,5 +1,6 @@
 """Colours and markers that stay distinct for colour-blind readers and in grey print."""
 
+import re
 from itertools import cycle
 from typing import Any, NamedTuple
 
@@ -42,7 +43,8 @@ def groups(labels: ArrayLike | None, n_rows: int) -> list[Group]:
         raise ValueError(f"Expected one label for each of {n_rows} rows, got {labels.shape}.")
     sortable = labels.astype(str) if labels.dtype == object else labels
     names, codes, sizes = np.unique(sortable, return_inverse=True, return_counts=True)
-    common = np.sort(np.argsort(-sizes, kind="stable")[:MAX_GROUPS])
+    common = np.argsort(-sizes, kind="stable")[:MAX_GROUPS].tolist()
+    common.sort(key=lambda code: _reading_order(names[code]))
     found = [
         Group(str(names[code]) or "(blank)", np.flatnonzero(codes == code), color, marker)
         for code, color, marker in zip(common, cycle(COLORS), cycle(MARKERS))
@@ -51,6 +53,13 @@ def groups(labels: ArrayLike | None, n_rows: int) -> list[Group]:
         rest = np.flatnonzero(~np.isin(codes, common))
         found.append(Group(f"{len(names) - len(common)} more", rest, GREY, MARKERS[0]))
     return found
+
+
+def _reading_order(name: Any) -> Any:
+    """A sort key that puts "site 2" before "site 10"."""
+    if not isinstance(name, str):
+        return name
+    return re.sub(r"(?<![.\d])\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def chosen(rows: ArrayLike, n_rows: int) -> NDArray[np.intp]:

@@ -23,7 +23,7 @@ from skmanifoldcheck.plotting._spectrum import LoadingsDisplay
 
 _SIZE = (4.0, 3.4)  # inches: on a phone, the text is still legible
 _AXES = (0.16, 0.135, 0.82, 0.815)
-_MAX_VECTOR_DOTS = 600  # more would make a browser slow, so they become one image
+_MAX_VECTOR_DOTS = 600
 _RULES = "#59636e"
 _SETTINGS = {
     "axes.edgecolor": _RULES,
@@ -71,10 +71,7 @@ def to_svg(display: Display, name: str) -> Svg:
     with _SETTINGS_LOCK, context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
         display.plot(_axes_for(display), legend=False)
-        dots = [c for c in display.ax_.collections if isinstance(c, PathCollection)]
-        crowded = sum(len(group.get_offsets()) for group in dots) > _MAX_VECTOR_DOTS
-        for group in dots:
-            group.set_rasterized(crowded)
+        _flatten_crowds(display.ax_)
         display.figure_.savefig(text, format="svg", dpi=200, metadata=_NO_METADATA)
     keys = [_key(name, artist) for name, artist in display.artists_.items()]
     return Svg(_inline(text.getvalue()), keys, _places(display))
@@ -87,6 +84,14 @@ def _axes_for(display: Display) -> Axes:
     if isinstance(display, LoadingsDisplay):
         return Figure(_SIZE, layout="constrained").add_subplot()
     return Figure(_SIZE).add_axes(_AXES)
+
+
+def _flatten_crowds(ax: Axes) -> None:
+    """Have a crowd of dots drawn as one image, since a browser is slow with so many shapes."""
+    dots = [group for group in ax.collections if isinstance(group, PathCollection)]
+    n_dots = sum(np.shape(group.get_offsets())[0] for group in dots)
+    for group in dots:
+        group.set_rasterized(n_dots > _MAX_VECTOR_DOTS)
 
 
 def _inline(document: str) -> str:

@@ -42,7 +42,7 @@ _TESTS = {
     "voids": ["voids"],
     "no_holes": ["loops", "voids"],
 }
-_MAX_COMPONENTS = 50
+_MIN_COMPONENTS = 50
 _MAX_ELONGATION = 2.5  # a longer map is stretched, or its rows would be a line
 _SERIES_ROWS = 120
 
@@ -64,6 +64,8 @@ class Pictures:
         # A ring of directions is an artefact, so it would mislead as the first thing seen.
         kinds = (kind for kind in report.views if kind != "ring_of_directions")
         self._first_kind = next(kinds, "")
+        most_kept = max(report.paper.dimension_rules.values())
+        self._n_components = max(_MIN_COMPONENTS, round(2 * most_kept))
 
     def opening(self) -> list[Picture]:
         """The PCA plot, and beside it the view of what it missed, or else a second opinion."""
@@ -86,12 +88,14 @@ class Pictures:
                 return self._map(self._pca("trustworthiness"))
             case "fold" if opens_page:
                 return self._map(self._tsne("euclidean", "depth"))
-            case "dimension" if hasattr(report.dimension_estimator, "scales_"):
+            case "dimension" if len(getattr(report.dimension_estimator, "scales_", ())) > 1:
                 note = "Small neighbourhoods see noise, and large ones see curvature."
                 display = DimensionDisplay.of(report.dimension_estimator)
                 return Picture(display, "The dimension at each scale", note)
+            case "dimension":
+                return self._elbow()
             case "driving_rows":
-                view = self._pca("labels")._replace(caption="The rows that drive the PCA plot")
+                view = self._pca("")._replace(caption="The rows that drive the PCA plot")
                 names = [f"Row {name}" for name in report.row_names[report.shown]]
                 driving = np.isin(report.shown, finding.rows)
                 return self._map(view, highlight=driving, row_names=names)
@@ -107,9 +111,7 @@ class Pictures:
     def components(self) -> list[Picture]:
         """The spectrum, the rules that read it, and the loadings."""
         report, spectrum = self._report, self._report.spectrum
-        errors = reconstruction_error(spectrum)
-        rules = report.paper.dimension_rules
-        count = max(_MAX_COMPONENTS, round(2 * max(rules.values())))
+        values = spectrum.singular_values[: self._n_components]
         sides = spectrum.n_distinct, len(report.columns)
         return [
             Picture(
@@ -117,15 +119,9 @@ class Pictures:
                 "What the plot's axes are made of",
                 "The longer a column's line, the more it moves a row along that axis.",
             ),
+            self._elbow(),
             Picture(
-                ReconstructionErrorDisplay(errors[: count + 1], elbow=round(rules["elbow"])),
-                "The elbow",
-                "Past it, a further component recovers little of the table.",
-            ),
-            Picture(
-                SingularValueDisplay(
-                    spectrum.singular_values[:count], threshold=report.paper.threshold
-                ),
+                SingularValueDisplay(values, threshold=report.paper.threshold),
                 "The Gavish-Donoho threshold",
                 "Components above it are stronger than noise would make them.",
             ),
@@ -200,6 +196,12 @@ class Pictures:
                 argument = "labels" if report.labels.dtype.kind == "U" else "values"
                 return f"Coloured by {name}.", {argument: report.labels[shown], "value_name": name}
         return "", {}
+
+    def _elbow(self) -> Picture:
+        errors = reconstruction_error(self._report.spectrum)[: self._n_components + 1]
+        elbow = round(self._report.paper.dimension_rules["elbow"])
+        note = "Past it, a further component recovers little of the table."
+        return Picture(ReconstructionErrorDisplay(errors, elbow=elbow), "The elbow", note)
 
     def _false_neighbors(self) -> Picture:
         """Where t-SNE puts the rows that the PCA plot crowds round its worst-placed row."""

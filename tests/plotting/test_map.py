@@ -48,6 +48,11 @@ def test_every_group_looks_different_and_no_row_is_lost():
     assert sum(len(dots.get_offsets()) for dots in display.artists_.values()) == 100
 
 
+def test_groups_are_listed_as_people_count(ax):
+    display = MapDisplay.from_data(POINTS[:3], ["site 10", "site 2", "site 1"], ax=ax)
+    assert list(display.artists_) == ["site 1", "site 2", "site 10"]
+
+
 def test_labels_may_have_gaps(ax):
     display = MapDisplay.from_data(POINTS[:3], pd.Series(["a", None, ""], dtype=object), ax=ax)
     assert set(display.artists_) == {"a", "None", "(blank)"}
