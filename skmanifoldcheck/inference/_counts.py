@@ -13,10 +13,10 @@ def typical_count(squares: Floats, radius: float) -> float:
     """The rows within ``radius`` of a landmark, less the one it stands on.
 
     ``squares`` holds the squared distances from some landmarks to the rows. The mean over
-    landmarks is geometric, as no log-concave density falls below that between them.
+    landmarks is harmonic: a hole on the fringe of a dense core is judged by the fringe.
     """
     counts = np.count_nonzero(squares < radius**2, axis=1)
-    return float(np.exp(np.log(counts.clip(1)).mean()) - 1)
+    return float(1 / np.mean(1 / counts.clip(1)) - 1)
 
 
 def shortfall(found: ArrayLike, expected: ArrayLike) -> Floats:

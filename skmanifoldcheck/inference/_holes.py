@@ -1,9 +1,10 @@
 """The search for holes of one degree, which the tests for loops and for voids share."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -21,20 +22,35 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.inference._coordinates import coordinates
+from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._sketches import MIN_ROWS, Sketch, sketches
 from skmanifoldcheck.inference._ties import spread_ties
 from skmanifoldcheck.topology import RipsFiltration
 
-MAX_ROWS = 6000
-_PIECE_NEIGHBORS = 8
+_MAX_ROWS = 6000
+_PIECE_NEIGHBORS = 10
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class HoleTest(ShapeTest):
+    """The outcome of a test for loops or voids."""
+
+    threshold: float
 
 
 @dataclass(frozen=True, eq=False)
-class Hole:
-    """A candidate with a closed rim, and the log likelihood ratio for its being empty."""
+class Hole(ABC):
+    """A hole in a sketch, and the log likelihood ratio for its being empty."""
 
     evidence: float
     sketch: Sketch
+
+    @abstractmethod
+    def plane(self, rows: Floats) -> Floats:
+        """A picture of any rows in which the hole shows."""
+
+
+Kind = TypeVar("Kind", bound=Hole)
 
 
 class Diagram(NamedTuple):
@@ -45,78 +61,104 @@ class Diagram(NamedTuple):
     filtration: RipsFiltration
 
 
-class Search(NamedTuple):
-    holes: list[Any]  # those that are significant, strongest first
+class Search(NamedTuple, Generic[Kind]):
+    holes: list[Kind]  # those that are significant, strongest first
+    level: float  # the evidence that is significant
     points: Floats  # Euclidean coordinates of every row
-    outcome: dict[str, Any]  # the fields that every test of shape reports
-
-
-# Given a diagram and the evidence below which nothing matters, its distinct holes.
-Judge = Callable[[Diagram, float], Sequence[Hole]]
+    fields: dict[str, Any]  # of the `HoleTest`
 
 
 def search(
     X: Table,
     degree: int,
-    judge: Judge,
+    find: Callable[[Diagram, float], list[Kind]],
     *,
     metric: Metric,
     alpha: float,
     random_state: Seed,
     n_jobs: int | None,
-) -> Search:
-    """Judge every sketch of the table and of its pieces, and keep the one that shows most."""
+) -> Search[Kind]:
+    """Seek holes in every sketch of the table and of its pieces; keep those that show most.
+
+    ``find`` gives a diagram's distinct holes with more than some evidence.
+    """
     check_number(alpha, "alpha", low=0, high=1, strict=True)
     X = check_table(X, min_rows=2, accept_sparse=True)
     rng = make_rng(random_state)
-    sample = sample_rows(X.shape[0], MAX_ROWS, rng)
+    sample = sample_rows(X.shape[0], _MAX_ROWS, rng)
     points = coordinates(X, metric, sample)
     tested, _ = spread_ties(points[sample], rng)
 
     parts = [
-        job_map(partial(_diagram, degree=degree), sketches(rows, degree + 1), n_jobs)
+        job_map(partial(persistence, degree=degree), sketches(rows, degree + 1), n_jobs)
         for rows in (tested, *_pieces(tested))
     ]
-    # Bonferroni's correction, for every bar that could have been a candidate.
-    price = np.log(max(sum(len(d.filtration.diagrams[degree]) for p in parts for d in p), 1))
-    judged = [job_map(partial(_apply, judge, price), part, n_jobs) for part in parts]
-    threshold = -np.log(alpha)
-    whole, *pieces = (_richest(part, price + threshold) for part in judged)
-    holes = max(whole, [hole for piece in pieces for hole in piece], key=len)
+    price = float(np.log(max(sum(_n_places(diagram) for part in parts for diagram in part), 1)))
+    judged = [job_map(partial(_judge, find, price), part, n_jobs) for part in parts]
+    threshold = float(-np.log(alpha))
+    level = price + threshold
+    whole, *pieces = (richest(part, level) for part in judged)
+    holes = richest([whole, [hole for piece in pieces for hole in piece]], level)
+    holes.sort(key=lambda hole: -hole.evidence)
 
     evidence = [hole.evidence for part in judged for found in part for hole in found]
-    statistic = float(max(evidence, default=price) - price)
-    outcome = {
-        "count": len(holes),
+    statistic = max(evidence, default=price) - price
+    fields = {
         "pvalue": float(np.exp(-statistic)),
         "statistic": statistic,
-        "threshold": float(threshold),
+        "threshold": threshold,
+        "null_statistics": np.empty(0),
         "n_rows_used": len(tested),
+        "plane": holes[0].plane(points) if holes else _principal_plane(points, tested),
     }
-    return Search(sorted(holes, key=lambda hole: -hole.evidence), points, outcome)
+    return Search(holes, level, points, fields)
 
 
-def _pieces(rows: Floats) -> list[Floats]:
-    """The components of the neighbour graph, if there are several. They may hide each other."""
-    if len(rows) < 2 * MIN_ROWS:
-        return []
-    others = metric_space(rows).neighbors(_PIECE_NEIGHBORS).indices
-    starts = np.arange(0, others.size + 1, _PIECE_NEIGHBORS)
-    graph = sparse.csr_array((np.ones(others.size), others.ravel(), starts), (len(rows),) * 2)
-    n_pieces, labels = connected_components(graph, directed=False)
-    return [rows[labels == piece] for piece in range(n_pieces)] if n_pieces > 1 else []
-
-
-def _diagram(sketch: Sketch, degree: int) -> Diagram:
+def persistence(sketch: Sketch, degree: int) -> Diagram:
     distances = metric_space(sketch.landmarks).pairwise()
     return Diagram(sketch, distances, RipsFiltration(distances, degree))
 
 
-def _apply(judge: Judge, floor: float, diagram: Diagram) -> Sequence[Hole]:
-    return judge(diagram, floor)
+def richest(judged: Iterable[list[Kind]], level: float) -> list[Kind]:
+    """The significant holes of the list that shows most.
+
+    Square roots let two clear holes outweigh one, but not the faint parts of a clear hole.
+    """
+    significant = ([hole for hole in holes if hole.evidence >= level] for holes in judged)
+    return max(
+        significant,
+        key=lambda holes: sum(np.sqrt(hole.evidence - level) for hole in holes),
+        default=[],
+    )
 
 
-def _richest(judged: list[Sequence[Hole]], level: float) -> list[Hole]:
-    """The significant holes of the sketch that has most, and among equals the clearest."""
-    significant = [[hole for hole in holes if hole.evidence >= level] for holes in judged]
-    return max(significant, key=lambda holes: (len(holes), sum(h.evidence for h in holes)), default=[])
+def _pieces(rows: Floats) -> list[Floats]:
+    """The large components of the graph of mutual neighbours, if there are several."""
+    if len(rows) < 4 * MIN_ROWS:
+        return []
+    others = metric_space(rows).neighbors(_PIECE_NEIGHBORS).indices
+    starts = np.arange(0, others.size + 1, _PIECE_NEIGHBORS)
+    graph = sparse.csr_array((np.ones(others.size), others.ravel(), starts), (len(rows),) * 2)
+    labels = connected_components(graph * graph.T, directed=False)[1]
+    large = np.flatnonzero(np.bincount(labels) >= 2 * MIN_ROWS)
+    return [rows[labels == piece] for piece in large] if len(large) > 1 else []
+
+
+def _n_places(diagram: Diagram) -> float:
+    """For Bonferroni's correction: every bar, at each of the rows that a landmark stands for."""
+    landmarks, view, _ = diagram.sketch
+    return len(diagram.filtration.diagrams[-1]) * len(view.points) / len(landmarks)
+
+
+def _judge(
+    find: Callable[[Diagram, float], list[Kind]], floor: float, diagram: Diagram
+) -> list[Kind]:
+    holes = find(diagram, floor)
+    # A projection may cross itself, and so cut one hole into several.
+    return holes if diagram.sketch.view.complete else holes[:1]
+
+
+def _principal_plane(points: Floats, tested: Floats) -> Floats:
+    origin = tested.mean(axis=0)
+    axes = np.linalg.svd(tested - origin, full_matrices=False)[2][:2].T
+    return np.pad(points @ axes - origin @ axes, [(0, 0), (0, 2 - axes.shape[1])])

@@ -4,30 +4,45 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Seed, Table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.distances._squared import squared_distances
-from skmanifoldcheck.inference._counts import shortfall, typical_count
-from skmanifoldcheck.inference._holes import Diagram, Hole, search
-from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference._rims import OPPOSITE, has_gap, is_beaded
-from skmanifoldcheck.inference._sketches import thinning
+from skmanifoldcheck.inference._cycles import find_loops
+from skmanifoldcheck.inference._holes import HoleTest, search
+from skmanifoldcheck.inference._tubes import angles_round_tube
 
 _NULL = (
-    "The rows may be skewed, curved or clustered, but no closed rim of them goes round a hole "
-    "with under a third of its density."
+    "The rows may be skewed, curved or clustered, but they have no closed rim round a hole that "
+    "holds under a third of the rim's density."
 )
-_MIN_RATIO = 1.4
-_MAX_FAILURES = 3
-P = dict(loc=1, proj=.6, h=4.5)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LoopTest(ShapeTest):
-    """The outcome of `loop_test`."""
+class LoopTest(HoleTest):
+    """The outcome of `loop_test`.
 
-    threshold: float
+    Attributes
+    ----------
+    count : int
+        The number of independent loops: above 0 exactly when ``pvalue <= alpha``.
+    pvalue : float
+        The p-value of the emptiest hole with a closed rim, corrected for the search.
+    statistic : float
+        The log likelihood ratio for that hole, less the price of the search; at least 0.
+    threshold : float
+        The statistic at which the p-value is ``alpha``.
+    angles : ndarray of shape (n_samples, count)
+        Every row's angle round each loop, in radians.
+    null : str
+        The null hypothesis, in words.
+    null_statistics : ndarray of shape (0,)
+        Empty, as nothing is simulated.
+    n_rows_used : int
+        How many rows were tested, after sampling and counting copies once.
+    plane : ndarray of shape (n_samples, 2)
+        A linear view of all rows in which the first loop opens; without one, the leading
+        principal components.
+    """
+
     angles: Floats = field(repr=False)
 
 
@@ -39,90 +54,48 @@ def loop_test(
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> LoopTest:
-    """Count the loops."""
-    loops, points, outcome = search(
-        X, 1, _judge, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
+    """Count the loops: closed rims of rows round holes that are emptier than chance allows.
+
+    Persistent homology proposes loops in several views of the table. One counts if too few
+    rows fill it, and if its rim has no gap. So a ring counts 1, a torus and a figure eight 2,
+    and an arc, a helix, a sphere and clusters set round a circle 0. See :doc:`/methods/loops`.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        Taken as given, not standardised. Of a long table 6,000 rows are tested, and all get
+        angles. Fewer than 16 distinct rows have no loop.
+    metric : str or callable, default="euclidean"
+        One of scipy's names, a callable, ``"precomputed"``, ``"geodesic"``, ``"diffusion"``
+        or ``"resistance"``.
+    alpha : float, default=0.05
+        The highest chance of finding a loop where there is none.
+    random_state : int, Generator or RandomState, default=0
+        Seeds the sample and the spreading of rounded values.
+    n_jobs : int, optional
+        Workers. The result does not depend on it.
+
+    Returns
+    -------
+    LoopTest
+
+    Examples
+    --------
+    >>> from skmanifoldcheck.datasets import make_shape
+    >>> loop_test(make_shape("thick_ring", random_state=0).X).count
+    1
+    >>> loop_test(make_shape("helix", random_state=0).X).count
+    0
+    """
+    found = search(
+        X, 1, find_loops, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
     )
-    angles = np.empty((len(points), len(loops)))
-    for block in row_blocks(len(points), 500):
-        for column, loop in enumerate(loops):
-            angles[block, column] = np.angle(loop.phases(loop.sketch.view.project(points[block])))
-    plane = loops[0].plane(points) if loops else np.resize(points.T, (2, len(points))).T
-    return LoopTest(**outcome, null=_NULL, null_statistics=np.empty(0), plane=plane, angles=angles)
-
-
-@dataclass(frozen=True, eq=False)
-class _Loop(Hole):
-    death: float
-    angles: Floats  # of the landmarks
-    rim: np.ndarray  # which landmarks border the hole
-
-    def phases(self, points: Floats) -> np.ndarray:
-        return _phases(points, self.sketch.landmarks, self.angles, self.death)
-
-    def repeats(self, other: "_Loop") -> bool:
-        """Whether the other loop's angle goes round this one's rim in step with its own."""
-        shifts = (self.angles + sign * other.angles for sign in (1, -1))
-        return any(abs(np.exp(1j * shift[self.rim]).mean()) > 0.6 for shift in shifts)
-
-    def plane(self, points: Floats) -> Floats:
-        """The plane of the view in which the rim opens widest."""
-        rim, angles = self.sketch.landmarks[self.rim], self.angles[self.rim]
-        spans = (rim - rim.mean(axis=0)).T @ np.column_stack([np.cos(angles), np.sin(angles)])
-        return self.sketch.view.project(points) @ np.linalg.svd(spans, full_matrices=False)[0]
-
-
-def _judge(diagram: Diagram, floor: float) -> list[_Loop]:
-    """Try the bars from long to short, until a few have failed."""
-    bars = diagram.filtration.diagrams[1]
-    loops: list[_Loop] = []
-    for tried, bar in enumerate(np.flatnonzero(bars[:, 1] > _MIN_RATIO * bars[:, 0])):
-        if tried - len(loops) == _MAX_FAILURES:
-            break
-        loop = _loop(diagram, bar, floor)
-        if loop and not any(map(loop.repeats, loops)):
-            loops.append(loop)
-    return loops
-
-
-def _loop(diagram: Diagram, bar: int, floor: float) -> _Loop | None:
-    sketch, distances, filtration = diagram
-    landmarks, view, signal = sketch
-    death, angles = filtration.diagrams[1][bar, 1], filtration.angles([bar])[:, 0]
-    facing = (np.cos(angles[:, None] - angles) < OPPOSITE) & (distances < 1.3 * death)
-    rim = facing.any(axis=1)
-    if rim.sum() < 3:
-        return None
-    phases = _phases(view.points, landmarks, angles, death)
-    row_angles, on_rim = np.angle(phases), np.abs(phases) > 0.5
-    evidence = _emptiness(view.points, row_angles, landmarks[rim], death, view.complete)
-    if evidence <= floor or is_beaded(row_angles[on_rim]):
-        return None
-    if any(has_gap(space, row_angles, on_rim) for space in dict.fromkeys([view, signal])):
-        return None
-    return _Loop(evidence, sketch, death, angles, rim)
-
-
-def _phases(points: Floats, landmarks: Floats, angles: Floats, death: float) -> np.ndarray:
-    """The mean of the nearby landmarks' angles, as a complex number that is short in the hole."""
-    squares = squared_distances(points, landmarks)
-    weights = np.exp((squares.min(axis=1, keepdims=True) - squares) * (P["h"] / death**2))
-    return (weights @ np.cos(angles) + 1j * (weights @ np.sin(angles))) / weights.sum(axis=1)
-
-
-def _emptiness(points: Floats, angles: Floats, rim: Floats, death: float, complete: bool) -> float:
-    from_rim = squared_distances(rim, points)
-    near = np.flatnonzero(from_rim.min(axis=0) < (1.2 * death) ** 2)
-    near = near[thinning(len(near), 1000)]
-    from_rim, squares = from_rim[:, near], squared_distances(points[near], points[near])
-    directions = np.column_stack([np.cos(angles[near]), np.sin(angles[near])])
-    across = np.where(directions @ directions.T < OPPOSITE, squares, np.inf).min(axis=1)
-    best = 0.0
-    for radius in death * np.linspace(0.2, 1.2, 14):
-        expected = typical_count(from_rim, radius) * (1 if complete else P["proj"])
-        exposed = np.flatnonzero(across < radius**2)
-        found = (squares[np.ix_(exposed, exposed)] < (P["loc"]*radius)**2).sum(axis=1).max(initial=0)
-        if found > 2 * expected + 5:
-            break
-        best = max(best, float(shortfall(found, expected)) / 3)
-    return best
+    angles = [loop.angles(found.points) for loop in found.holes]
+    if len(found.holes) == 1:
+        angles += angles_round_tube(found.holes[0], found.level, found.points)
+    return LoopTest(
+        count=len(angles),
+        null=_NULL,
+        angles=np.reshape(angles, (len(angles), len(found.points))).T,
+        **found.fields,
+    )

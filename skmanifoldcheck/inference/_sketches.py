@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from skmanifoldcheck.dimension import compute_spectrum, gavish_donoho_rank
 from skmanifoldcheck.distances import Neighbors, metric_space
 
 MIN_ROWS = 16
-_MAX_COMPONENTS = 12
-_NOISE_COLUMNS = 7  # with fewer, the median singular value may be signal
+_MAX_COMPONENTS = 24
+_MIN_NOISY_WIDTH = 7  # with fewer columns, the median singular value may be signal
 _MAX_WHITENED = 4
+_MAX_PURSUED = 12
 _MAX_LANDMARKS = 500
 _GRAPH_ROWS = 1500
 _N_NEIGHBORS = 50
@@ -35,6 +37,11 @@ class View:
         return (rows - self.origin) @ self.axes
 
     @property
+    def allowance(self) -> float:
+        """The share of a rim's density that a filled hole keeps: a sphere's shadow is pale inside."""
+        return 1.0 if self.complete else 0.6
+
+    @property
     def graph_rows(self) -> slice:
         return thinning(len(self.points), _GRAPH_ROWS)
 
@@ -46,7 +53,7 @@ class View:
 
 
 class Sketch(NamedTuple):
-    """Landmarks in a view, beside the view that holds all of the signal undistorted."""
+    """Landmarks in a view, beside the view that holds the signal undistorted."""
 
     landmarks: Floats
     view: View
@@ -60,49 +67,69 @@ def thinning(n_rows: int, limit: int) -> slice:
 
 def sketches(rows: Floats, dimension: int) -> list[Sketch]:
     """Every view at every grain, for holes that take ``dimension`` coordinates to show."""
-    views = _views(rows, dimension) if len(rows) >= MIN_ROWS else []
-    found = []
-    for view in views:
-        reference = metric_space(view.points[thinning(len(rows), 1000)])
-        sparseness = reference.query(view.points, 10).distances[:, -1]
-        for size, share in _GRAINS:
-            dense = sparseness <= np.quantile(sparseness, share if len(rows) > 100 else 1)
-            found.append(Sketch(_centers(view.points[dense], size), view, views[0]))
-            if size >= len(rows):
-                break
-    finest = min(len(rows) // 10, _MAX_LANDMARKS)
-    if views and finest > 1.5 * _GRAINS[-1][0]:
-        found.append(Sketch(_centers(views[0].points, finest), views[0], views[0]))
-    return found
+    if len(rows) < MIN_ROWS or not (found := views(rows, dimension)):
+        return []
+    signal, *others, widest = found
+    drawn = [sketch for view in (signal, *others) for sketch in grains(view, signal)]
+    if (finest := min(len(rows) // 10, _MAX_LANDMARKS)) > 1.5 * _GRAINS[-1][0]:
+        drawn.append(Sketch(_centers(widest.points, finest), widest, signal))
+    return drawn
 
 
-def _views(rows: Floats, dimension: int) -> list[View]:
-    """The signal components, the leading ones whitened, and the least peaked directions."""
-    reach = np.linalg.norm(rows - np.median(rows, axis=0), axis=1)
-    spectrum = compute_spectrum(tame := rows[reach <= 3 * np.quantile(reach, 0.9)])
+def grains(view: View, signal: View) -> list[Sketch]:
+    """One view from coarse to fine. Sparse rows are left out, unless there are few rows."""
+    n_rows = len(view.points)
+    reference = metric_space(view.points[thinning(n_rows, 1000)])
+    sparseness = reference.query(view.points, 10).distances[:, -1]
+    drawn = []
+    for size, share in _GRAINS:
+        dense = sparseness <= np.quantile(sparseness, share if n_rows > 100 else 1)
+        drawn.append(Sketch(_centers(view.points[dense], size), view, signal))
+        if size >= n_rows:
+            break
+    return drawn
+
+
+def views(rows: Floats, dimension: int) -> list[View]:
+    """In order: the signal, its leading axes whitened, the hollowest axes, everything."""
+    middle = np.median(rows, axis=0)
+    reach = np.linalg.norm(rows - middle, axis=1)
+    tame = rows[reach <= 3 * np.quantile(reach, 0.9)] - middle
+    spectrum = compute_spectrum(tame)
     width = min(spectrum.numerical_rank, _MAX_COMPONENTS)
     if width < dimension:
         return []
-    rank = gavish_donoho_rank(spectrum).rank if width >= _NOISE_COLUMNS else 0
+    rank = gavish_donoho_rank(spectrum).rank if width >= _MIN_NOISY_WIDTH else 0
     n_signal = min(max(rank, dimension), width) if rank >= 2 else width
-    raw = spectrum.components[:width].T / np.sqrt(spectrum.explained_variance[0])
-    white = spectrum.components[:width].T / np.sqrt(spectrum.explained_variance[:width])
+    spreads = np.sqrt(spectrum.explained_variance[:width])
+    raw, white = (spectrum.components[:width].T / unit for unit in (spreads[0], spreads))
 
     maps = [(raw[:, :n_signal], True)]
     for size in range(dimension, min(n_signal, _MAX_WHITENED) + 1):
         maps.append((white[:, :size], size == n_signal))
-    if (size := min(width, len(rows) // 20)) > dimension:
-        turn = _by_kurtosis((tame - spectrum.mean) @ white[:, :size])
-        maps.append((white[:, :size] @ turn[:, :dimension], False))
-    centered = rows - spectrum.mean
-    return [View(spectrum.mean, axes, centered @ axes, complete) for axes, complete in maps]
+    if (size := min(width, len(rows) // 20, _MAX_PURSUED)) > dimension:
+        turn = _hollowest((tame - spectrum.mean) @ white[:, :size], dimension)
+        maps.append((white[:, :size] @ turn, False))
+    maps.append((raw, True))
+    return [View(middle, axes, (rows - middle) @ axes, complete) for axes, complete in maps]
 
 
-def _by_kurtosis(whitened: Floats) -> Floats:
-    """Axes in rising order of their fourth moment, which a hollow shape keeps low."""
-    squares = (whitened**2).sum(axis=1)
-    weights = np.minimum(squares, np.quantile(squares, 0.98))
-    return np.linalg.eigh((whitened.T * weights) @ whitened)[1]
+def _hollowest(whitened: Floats, dimension: int) -> Floats:
+    """Axes on which the rows' fourth moment is least, as it is when they lie on a sphere."""
+
+    def moments(axes: Floats) -> Floats:
+        image = whitened @ axes
+        squares = np.minimum(np.einsum("ij,ij->i", image, image), 4 * axes.shape[1])
+        return whitened.T @ (squares[:, None] * image) / len(image)
+
+    def descend(axes: Floats) -> Floats:
+        for _ in range(15):
+            axes = np.linalg.qr((dimension + 4) * axes - moments(axes))[0]
+        return axes
+
+    flattest = np.linalg.eigh(moments(np.eye(whitened.shape[1])))[1].T[:4]
+    ends = [descend(np.transpose(start)) for start in combinations(flattest, dimension)]
+    return min(ends, key=lambda axes: np.sum(axes * moments(axes)))
 
 
 def _centers(points: Floats, size: int) -> Floats:

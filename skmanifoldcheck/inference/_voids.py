@@ -2,28 +2,41 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from skmanifoldcheck._validation import Floats, Seed, Table
+from skmanifoldcheck._validation import Seed, Table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.distances._squared import squared_distances
-from skmanifoldcheck.inference._counts import shortfall, typical_count
-from skmanifoldcheck.inference._holes import Diagram, Hole, search
-from skmanifoldcheck.inference._result import ShapeTest
+from skmanifoldcheck.inference._holes import HoleTest, search
+from skmanifoldcheck.inference._shells import find_voids
 
 _NULL = (
-    "The rows may be skewed, curved, clustered or looped, but no closed shell of them encloses "
-    "a hole with under a third of its density."
+    "The rows may be skewed, curved, clustered or looped, but they have no closed shell round a "
+    "hole that holds under a third of the shell's density."
 )
-P = dict(ratio=1.25, proj=.6)
-DEBUG = []
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class VoidTest(ShapeTest):
-    """The outcome of `void_test`."""
+class VoidTest(HoleTest):
+    """The outcome of `void_test`.
 
-    threshold: float
+    Attributes
+    ----------
+    count : int
+        The number of voids: above 0 exactly when ``pvalue <= alpha``.
+    pvalue : float
+        The p-value of the emptiest hole with a closed shell, corrected for the search.
+    statistic : float
+        The log likelihood ratio for that hole, less the price of the search; at least 0.
+    threshold : float
+        The statistic at which the p-value is ``alpha``.
+    null : str
+        The null hypothesis, in words.
+    null_statistics : ndarray of shape (0,)
+        Empty, as nothing is simulated.
+    n_rows_used : int
+        How many rows were tested, after sampling and counting copies once.
+    plane : ndarray of shape (n_samples, 2)
+        Every row turned into one plane, keeping its distance from the first void's centre;
+        without a void, the leading principal components.
+    """
 
 
 def void_test(
@@ -34,61 +47,38 @@ def void_test(
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> VoidTest:
-    """Count the voids."""
-    voids, points, outcome = search(
-        X, 2, _judge, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
+    """Count the voids: closed shells of rows round holes that are emptier than chance allows.
+
+    Persistent homology proposes voids in several views of the table. One counts if too few
+    rows lie in it, and if its shell has no opening. So a sphere counts 1, and a filled ball,
+    a bowl and clusters set on a sphere 0. See :doc:`/methods/loops`.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (n_samples, n_features)
+        Taken as given, not standardised. Of a long table 6,000 rows are tested.
+    metric : str or callable, default="euclidean"
+        As in `loop_test`.
+    alpha : float, default=0.05
+        The highest chance of finding a void where there is none.
+    random_state : int, Generator or RandomState, default=0
+        Seeds the sample and the spreading of rounded values.
+    n_jobs : int, optional
+        Workers. The result does not depend on it.
+
+    Returns
+    -------
+    VoidTest
+
+    Examples
+    --------
+    >>> from skmanifoldcheck.datasets import make_shape
+    >>> void_test(make_shape("sphere", random_state=0).X).count
+    1
+    >>> void_test(make_shape("ball", random_state=0).X).count
+    0
+    """
+    found = search(
+        X, 2, find_voids, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
     )
-    plane = np.resize(points.T, (2, len(points))).T
-    return VoidTest(**outcome, null=_NULL, null_statistics=np.empty(0), plane=plane)
-
-
-@dataclass(frozen=True, eq=False)
-class _Void(Hole):
-    center: Floats
-
-
-def _judge(diagram: Diagram, floor: float) -> list[_Void]:
-    sketch, distances, filtration = diagram
-    landmarks, view, _ = sketch
-    bars = filtration.diagrams[2]
-    voids = []
-    for birth, death in bars[bars[:, 1] > P["ratio"] * bars[:, 0]]:
-        center = _center(landmarks, distances, death)
-        shell = landmarks[np.linalg.norm(landmarks - center, axis=1) < 0.8 * death]
-        if len(shell) < 4:
-            continue
-        from_shell = squared_distances(shell, view.points)
-        from_center = np.linalg.norm(view.points - center, axis=1)
-        radii = death * np.linspace(0.2, 0.6, 9)
-        expected = np.array([typical_count(from_shell, radius) for radius in radii])
-        found = (from_center[:, None] < radii).sum(axis=0)
-        evidence = float(shortfall(found, expected * (1 if view.complete else P["proj"])).max())
-        opening = _opening(landmarks, distances, birth, view.points)
-        DEBUG.append((evidence, f"{view.axes.shape[1]}{'pc'[view.complete]}{len(landmarks)} r{death/birth:.2f} l{evidence-floor:.0f} op{opening:.0f}"))
-        if evidence > floor and opening < 6:
-            voids.append(_Void(evidence, sketch, center))
-    return voids
-
-
-def _midpoints(landmarks: Floats, pairs: np.ndarray) -> Floats:
-    return landmarks[np.argwhere(np.triu(pairs))].mean(axis=1)
-
-
-def _center(landmarks: Floats, distances: Floats, death: float) -> Floats:
-    """Near the edge that fills the void, the midpoint that is farthest from all landmarks."""
-    start = _midpoints(landmarks, distances == death)[0]
-    near = np.linalg.norm(landmarks - start, axis=1) < 1.2 * death
-    landmarks, distances = landmarks[near], distances[np.ix_(near, near)]
-    probes = _midpoints(landmarks, (distances >= death) & (distances < 1.4 * death))
-    probes = probes[np.linalg.norm(probes - start, axis=1) < 0.5 * death]
-    return probes[squared_distances(probes, landmarks).min(axis=1).argmax()]
-
-
-def _opening(landmarks: Floats, distances: Floats, birth: float, points: Floats) -> float:
-    radius, evidence = 0.3 * birth, []
-    for pairs in (distances == birth, (distances <= birth) & (distances > 0.9 * birth)):
-        middles = _midpoints(landmarks, pairs)
-        found = (squared_distances(middles, points) < radius**2).sum(axis=1).mean()
-        expected = typical_count(squared_distances(landmarks[pairs.any(axis=1)], points), radius)
-        evidence.append(float(shortfall(found, expected)) * min(len(middles), 3))
-    return max(evidence)
+    return VoidTest(count=len(found.holes), null=_NULL, **found.fields)
