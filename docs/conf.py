@@ -1,7 +1,7 @@
-from skmanifoldcheck import __version__
+import skmanifoldcheck
 
 project = "skmanifoldcheck"
-release = __version__
+release = skmanifoldcheck.__version__
 copyright = "2027, the skmanifoldcheck developers"
 
 extensions = [
@@ -11,7 +11,8 @@ extensions = [
     "sphinx.ext.autosummary",
     "sphinx_gallery.gen_gallery",
 ]
-exclude_patterns = ["_build", "examples"]
+exclude_patterns = ["_build", "_templates", "examples"]
+templates_path = ["_templates"]
 html_theme = "furo"
 default_role = "py:obj"
 
@@ -19,6 +20,8 @@ myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 autodoc_typehints = "none"
 autosummary_ignore_module_all = False
+# The estimators have pages of their own.
+autosummary_context = {"estimators": ", ".join(skmanifoldcheck.__all__)}
 numpydoc_show_class_members = False
 sphinx_gallery_conf = {
     "examples_dirs": "examples",
