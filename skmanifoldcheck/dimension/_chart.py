@@ -7,7 +7,7 @@ from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Table
 from skmanifoldcheck.dimension._distinct import DistinctRows
 from skmanifoldcheck.dimension._rank import ends_like_noise, gavish_donoho_rank
-from skmanifoldcheck.dimension._spectrum import centered_product, decompose
+from skmanifoldcheck.dimension._spectrum import Spectrum, centered_product, decompose
 from skmanifoldcheck.distances import Metric
 
 MAX_AXES = 64
@@ -47,13 +47,7 @@ class Chart:
         )
         self._scaling = None if direct else LandmarkScaling(rows)
         X = self._coordinates(X)
-        spectrum = decompose(X)
-        values = spectrum.singular_values[: spectrum.numerical_rank]
-        n_axes, signal = min(len(values), MAX_AXES), gavish_donoho_rank(spectrum, noise="white")
-        if signal.rank and ends_like_noise(values, signal.beta):
-            # A few axes show the floor of plain noise; more would only blur who neighbours whom.
-            n_axes = min(n_axes, signal.rank + _NOISE_AXES)
-        self._mean, self._axes = spectrum.mean, spectrum.components[:n_axes].T / values[0]
+        self._mean, self._axes = _leading_axes(X)
         self.points = centered_product(X, self._mean, self._axes)
 
     def place(self, X: Table) -> Floats:
@@ -61,3 +55,26 @@ class Chart:
 
     def _coordinates(self, X: Table) -> Floats:
         return X if self._scaling is None else self._scaling.place(X)
+
+
+def _leading_axes(X: Floats) -> tuple[Floats, Floats]:
+    """The mean, and the matrix that takes centred rows to coordinates of about unit size."""
+    spectrum = decompose(X)
+    mean, weights = spectrum.mean, np.ones(X.shape[1])
+    rank = _rank_above_plain_noise(spectrum)
+    # Columns with less noise than the rest would make gaps of their own.
+    evening = gavish_donoho_rank(spectrum).column_weights
+    if evening is not None:
+        evened = decompose((X - mean) * evening)
+        if evened_rank := _rank_above_plain_noise(evened):
+            spectrum, rank, weights = evened, evened_rank, evening
+    # A few axes show the floor of plain noise; more would only blur who neighbours whom.
+    n_axes = min(spectrum.numerical_rank, MAX_AXES, rank + _NOISE_AXES if rank else MAX_AXES)
+    return mean, (spectrum.components[:n_axes] * weights).T / spectrum.singular_values[0]
+
+
+def _rank_above_plain_noise(spectrum: Spectrum) -> int:
+    """The textbook rank if what lies below it looks like white noise, and else 0."""
+    signal = gavish_donoho_rank(spectrum, noise="white")
+    values = spectrum.singular_values[: spectrum.numerical_rank]
+    return signal.rank if ends_like_noise(values, signal.beta) else 0

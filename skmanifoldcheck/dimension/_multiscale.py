@@ -7,6 +7,7 @@ import numpy as np
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Table, check_number
 from skmanifoldcheck.dimension._chart import Chart
+from skmanifoldcheck.dimension._growth import growth_ceiling
 from skmanifoldcheck.dimension._local import LocalDimension
 from skmanifoldcheck.dimension._scales import (
     clearest_scale,
@@ -38,10 +39,11 @@ class MultiscaleID(LocalDimension):
     ----------
     dimension_ : int
         The place of the gap. Without one, the number of directions that share the variance of
-        the largest neighbourhoods, noise included; at most 64.
+        the largest neighbourhoods, noise included. It is lowered if the distances to
+        neighbours clearly allow no more, and is at most 64.
     scale_ : int or None
         The number of rows in the neighbourhoods that gave the dimension. None says that the
-        table has no such scale: it fills its columns, or its noise hides any manifold.
+        table has no such scale: it fills its columns, or noise and curvature meet.
     scales_ : ndarray of shape (n_scales,)
         Neighbourhood sizes, up to a third of the rows or until they reach from one cluster
         into another.
@@ -85,8 +87,10 @@ class MultiscaleID(LocalDimension):
         curve = scale_curve(self._chart.points)
         self.scales_, self.spectra_, self.dimensions_, self.gaps_ = curve
         best = clearest_scale(curve)
-        self.scale_ = None if best is None else int(curve.sizes[best])
-        self.dimension_ = round(float(curve.dimensions[-1 if best is None else best]))
+        read = round(float(curve.dimensions[-1 if best is None else best]))
+        self.dimension_ = growth_ceiling(self._chart.points, read, curve.sizes[-1])
+        self._ceiling = self.dimension_ if self.dimension_ < read else np.inf
+        self.scale_ = None if best is None or self.dimension_ < read else int(curve.sizes[best])
         return self
 
     def _local_dimensions(self, X: Table) -> Floats:
@@ -99,4 +103,4 @@ class MultiscaleID(LocalDimension):
             nearest = space.query(queries[block], size, n_jobs=self.n_jobs).indices
             spectra = neighborhood_spectra(points[nearest])
             parts.append(read_spectra(spectra, np.full(len(spectra), size))[0])
-        return np.concatenate(parts)
+        return np.minimum(np.concatenate(parts), self._ceiling)

@@ -10,12 +10,12 @@ from skmanifoldcheck._validation import Floats, Indices, Table, check_number
 from skmanifoldcheck.dimension._local import LocalDimension
 from skmanifoldcheck.dimension._radii import (
     REGULARITY_NEIGHBORS,
-    are_apart,
     are_regular,
     inverse_growth,
     mean_log_ratio,
     two_nn_slope,
     without_self,
+    without_twins,
 )
 from skmanifoldcheck.distances import Metric
 
@@ -49,9 +49,7 @@ class NeighborRule(LocalDimension):
         n_rows = self._distinct.n_rows
         rows = self._distinct.sample(self.max_samples)
         radii = self._radii(rows, max(self._neighbors_needed(), REGULARITY_NEIGHBORS))
-        radii = radii[are_apart(radii)]
-        if len(radii) < 2:
-            raise ValueError("Nearly every row is at distance 0 from another; drop the repeats.")
+        radii = without_twins(radii)
         self.regular_ = are_regular(radii)
         if self.regular_:
             slopes = self._inverse_growth(rows)

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats, Seed, Table, child_seeds
+from skmanifoldcheck.dimension._distinct import fingerprints, first_of_each
 from skmanifoldcheck.dimension._spectrum import Spectrum
 
 # Past these sizes the null's departure from no correlation just shrinks with the root of the rows.
@@ -19,11 +20,24 @@ def parallel_eigenvalues(
     """The eigenvalues of the correlation matrix, and the same for each shuffled table."""
     root = spectrum.root[:, spectrum.varying] / spectrum.singular_values[0]
     observed = _correlation_eigenvalues(root)
-    n_rows = min(spectrum.n_distinct, max(_NULL_ROWS, _NULL_ROWS_PER_COLUMN * root.shape[1]))
-    shuffled = partial(_shuffled_eigenvalues, _typical_columns(X, spectrum, n_rows))
-    null = np.zeros((n_permutations, len(observed)))
-    null[:, :n_rows] = job_map(shuffled, child_seeds(random_state, n_permutations), n_jobs)
-    return observed, 1 + (null - 1) * np.sqrt(n_rows / spectrum.n_distinct)
+    n_rows, limit = spectrum.n_samples, max(_NULL_ROWS, _NULL_ROWS_PER_COLUMN * root.shape[1])
+    seeds = child_seeds(random_state, n_permutations)
+    columns = _typical_columns(X, spectrum, min(n_rows, limit))
+    # Repeated rows count once, unless the values are so coarse that shuffled rows repeat too.
+    if spectrum.n_distinct < n_rows and not _repeats_by_chance(_shuffled(columns, seeds[0])):
+        n_rows = spectrum.n_distinct
+        columns = _typical_columns(X, spectrum, min(n_rows, limit))
+    size, null = columns.shape[1], np.zeros((n_permutations, len(observed)))
+    null[:, :size] = job_map(partial(_shuffled_eigenvalues, columns), seeds, n_jobs)
+    return observed, 1 + (null - 1) * np.sqrt(size / n_rows)
+
+
+def _repeats_by_chance(table: Floats) -> bool:
+    return len(first_of_each(fingerprints(table))) < 0.9 * len(table)
+
+
+def _shuffled(columns: Floats, seed: int) -> Floats:
+    return np.random.default_rng(seed).permuted(columns, axis=1).T
 
 
 def _typical_columns(X: Table, spectrum: Spectrum, n_rows: int) -> Floats:
@@ -41,7 +55,7 @@ def _typical_columns(X: Table, spectrum: Spectrum, n_rows: int) -> Floats:
 
 
 def _shuffled_eigenvalues(columns: Floats, seed: int) -> Floats:
-    return _correlation_eigenvalues(np.random.default_rng(seed).permuted(columns, axis=1).T)
+    return _correlation_eigenvalues(_shuffled(columns, seed))
 
 
 def _correlation_eigenvalues(table: Floats) -> Floats:

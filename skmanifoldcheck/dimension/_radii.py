@@ -4,7 +4,7 @@ import numpy as np
 
 from skmanifoldcheck._validation import Floats
 
-# Radii this close are one shell of a lattice; one this much shorter than the rest is a repeat.
+# Radii this close are one shell of a lattice; one this much shorter than the next is a repeat.
 _TIE = 1e-6
 # On random rows log(r2 / r1) is about 0.46 times log(r8 / r2), whatever the dimension.
 REGULARITY_NEIGHBORS = 8
@@ -13,13 +13,17 @@ _REGULAR_RATIO = 0.18
 
 def without_self(distances: Floats) -> Floats:
     """Drop each row's first distance if it is to the row itself, and else its last."""
-    is_own = distances[:, :1] <= _TIE * distances[:, -1:]
+    is_own = distances[:, :1] <= _TIE * distances[:, 1:2]
     return np.where(is_own, distances[:, 1:], distances[:, :-1])
 
 
-def are_apart(radii: Floats) -> np.ndarray:
-    """Which rows have no twin that only the metric or round-off makes one."""
-    return radii[:, 0] > _TIE * radii[:, -1]
+def without_twins(radii: Floats) -> Floats:
+    """Leave out rows that have a twin at or next to distance 0, if others remain."""
+    for floor in _TIE, 0:
+        apart = radii[radii[:, 0] > floor * radii[:, 1]]
+        if len(apart) >= 2:
+            return apart
+    raise ValueError("Nearly every row is at distance 0 from another; drop the repeats.")
 
 
 def are_regular(radii: Floats) -> bool:
@@ -40,7 +44,7 @@ def two_nn_slope(radii: Floats, discard_fraction: float) -> float:
 def mean_log_ratio(radii: Floats) -> Floats:
     """Each row's mean of log(r_k / r_j) over j < k: the inverse of its likeliest dimension."""
     inner, outer = radii[:, :-1], radii[:, -1:]
-    apart = inner > _TIE * outer
+    apart = inner > 0
     logs = np.log(np.divide(outer, inner, out=np.ones_like(inner), where=apart))
     return logs.sum(axis=1) / apart.sum(axis=1).clip(1)
 

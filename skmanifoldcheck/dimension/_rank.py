@@ -142,11 +142,11 @@ def _noise_is_even(spectrum: Spectrum, rank: int) -> bool:
     squares = spectrum.components[:, spectrum.varying] ** 2
     leverages = squares[:rank].sum(axis=0)
     # Beside a signal that the columns share, a column that stands alone is merely noisy.
-    if 0 < np.sum(leverages > _LONE_LEVERAGE) < rank:
+    if leverages.max() > _LONE_LEVERAGE and np.sum(leverages > 0.5) < rank:
         return False
     residuals = spectrum.explained_variance_ratio[rank:] @ squares[rank:]
     quiet = leverages <= _LONE_LEVERAGE
-    levels = np.log(residuals[quiet] / (1 - leverages[quiet]))
+    levels = np.log(residuals[quiet].clip(1e-300) / (1 - leverages[quiet]))
     # Bartlett's test: under even noise this is about chi-squared, a degree for each column.
     statistic = np.sum((levels - levels.mean()) ** 2) * (spectrum.n_distinct - 1 - rank) / 2
     return bool(statistic <= len(levels) + 3 * np.sqrt(2 * len(levels)))

@@ -32,7 +32,7 @@ def scale_curve(points: Floats) -> ScaleCurve:
     largest = max(len(points) / 3, min(len(points), _SMALLEST))
     steps = np.arange(1 + max(0, int(2 * np.log2(largest / _SMALLEST))))
     sizes = np.unique(np.round(largest / np.sqrt(2) ** steps)).astype(np.intp)
-    centers = points[np.argsort(points[:, 0])[evenly_spaced(len(points), _N_CENTERS)]]
+    centers = spread_centers(points, _N_CENTERS)
     variances = np.array([_nested_variances(points - center, sizes) for center in centers])
 
     jumps = variances[:, 1:, 0] / variances[:, :-1, 0] > _beyond_chance(_JUMP, sizes[:-1])
@@ -41,13 +41,20 @@ def scale_curve(points: Floats) -> ScaleCurve:
     return ScaleCurve(sizes, spectra, *read_spectra(spectra, sizes))
 
 
+def spread_centers(points: Floats, at_most: int) -> Floats:
+    """Some of the points, at even quantiles of the first axis."""
+    return points[np.argsort(points[:, 0])[evenly_spaced(len(points), at_most)]]
+
+
 def clearest_scale(curve: ScaleCurve) -> int | None:
-    """The widest gap in the first run of sizes that agree: noise lies below, curvature above."""
+    """The widest gap, among those that no smaller size has bettered with a lower dimension.
+
+    Noise raises the dimension at small sizes and curvature at large ones.
+    """
     if not curve.gaps.any():
         return None
-    start = int(np.argmax(curve.gaps > 0))
-    agree = np.logical_and.accumulate(curve.dimensions[start:] == curve.dimensions[start])
-    return start + int(np.argmax(curve.gaps[start:] * agree))
+    dimensions = np.where(curve.gaps > 0, curve.dimensions, np.inf)
+    return int(np.argmax(curve.gaps * (dimensions == np.minimum.accumulate(dimensions))))
 
 
 def neighborhood_spectra(neighborhoods: Floats) -> Floats:

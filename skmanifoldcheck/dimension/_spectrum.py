@@ -142,7 +142,7 @@ def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
 def centered_product(X: Table, mean: Floats, matrix: Floats) -> Floats:
     """``(X - mean) @ matrix``, a block at a time."""
     product = np.empty((X.shape[0], matrix.shape[1]))
-    for rows in row_blocks(*X.shape, budget=2**17):
+    for rows in row_blocks(X.shape[0], X.shape[1], budget=2**17):
         np.matmul(_dense(X[rows]) - mean, matrix, out=product[rows])
     return product
 
@@ -161,7 +161,7 @@ def _dense(block: Table) -> Floats:
 
 def _blocks(X: Table) -> Iterator[Floats]:
     """Dense runs of rows: small enough for the cache, long enough for a fast product."""
-    for rows in row_blocks(*X.shape, budget=max(2**16, 4 * X.shape[1] ** 2)):
+    for rows in row_blocks(X.shape[0], X.shape[1], budget=max(2**16, 4 * X.shape[1] ** 2)):
         yield _dense(X[rows])
 
 

@@ -18,7 +18,7 @@ class RankCounter:
     """Counts the points that lie nearer to one point than another does."""
 
     def __init__(self, points: Floats, precision: float) -> None:
-        self._points, self._precision = np.require(points, requirements="CW"), precision
+        self._points, self._precision = np.require(points, requirements=["C", "W"]), precision
         n_points, n_columns = points.shape
         center = np.median(points[:: -(-n_points // 31)], axis=0)
         # Rows of (b, |b|^2): the product with (-2 a, 1) is |a - b|^2 - |a|^2.
@@ -83,7 +83,7 @@ def _count_nearer(
             for j in range(len(chunk)):
                 surely = np.int32(surely + (chunk[j] < low))
                 possibly = np.int32(possibly + (chunk[j] < high))
-            rank += surely
+            rank += int(surely)
             if possibly > surely:
                 for j in range(len(chunk)):
                     if (chunk[j] >= low) & (chunk[j] < high):

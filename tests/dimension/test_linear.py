@@ -72,6 +72,12 @@ def test_parallel_analysis_seldom_finds_a_factor_in_skewed_noise(n, draws):
     assert 0.08 < alarms < 0.35
 
 
+def test_parallel_analysis_tells_repeated_rows_from_coarse_values():
+    assert ParallelAnalysisID().fit(np.tile(R(0).normal(size=(40, 10)), (5, 1))).dimension_ == 0
+    answers = R(0).normal(size=(2000, 4)) + 0.6 * R(1).normal(size=(2000, 1)) > 0
+    assert ParallelAnalysisID().fit(answers).dimension_ == 1
+
+
 def test_parallel_analysis_ignores_n_jobs():
     one, two = (ParallelAnalysisID(10, n_jobs=n).fit(factors(50, 6)).thresholds_ for n in (1, 2))
     assert_array_equal(one, two)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from skdim.datasets import BenchmarkManifolds
 from sklearn.datasets import load_digits, load_wine
 from sklearn.preprocessing import scale
 
@@ -29,6 +30,21 @@ def test_it_reads_through_noise(name, noise, columns):
         assert found.dimension_ == shape.dimension
         assert found.dimensions_[found.scales_ == found.scale_] == shape.dimension
     assert LevinaBickelID().fit(shape.X).dimension_ > 1.4 * shape.dimension
+
+
+@pytest.mark.parametrize(("name", "columns"), [("ring", 4), ("sphere", 30), ("torus", 20)])
+def test_uneven_noise_makes_no_gap_of_its_own(name, columns):
+    shape = make_shape(name, 1000, noise=0, n_features=columns, random_state=0)
+    X = shape.X + R(0).normal(size=shape.X.shape) * np.geomspace(0.02, 0.2, columns)
+    assert MultiscaleID().fit(X).dimension_ == shape.dimension
+
+
+def test_a_manifold_bent_at_every_scale_is_not_read_as_its_span():
+    X = BenchmarkManifolds(random_state=0).generate("M6_Nonlinear", n=1500, d=6, dim=36)
+    found = MultiscaleID().fit(X)
+    assert found.dimensions_[-1] == 12
+    assert 6 <= found.dimension_ <= 8
+    assert found.scale_ is None
 
 
 def test_the_curve_runs_from_noise_through_the_manifold_to_curvature():
