@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import cdist
 
-from skmanifoldcheck._validation import Floats
+from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum, gavish_donoho_rank
 from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference._valleys import MIN_ROWS
 
+_N_NEIGHBORS = 12
 _CELL_COUNTS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
 _MAX_TREE_ROWS = 1000
 _MAX_COMPONENTS = 32
@@ -31,69 +33,65 @@ class Division(NamedTuple):
 
     view: View
     centers: Floats
-    fitted: np.ndarray  # which rows may shape the view, the centres and the lines
-    neighbors: np.ndarray
-    witnesses: list[Floats]  # the views in which a bridge is sought
-    n_tried: int  # how many divisions of its kind it stands for
+    fitted: np.ndarray  # which rows may shape the view, the centres and the rulers
+    neighbors: Indices  # each row's nearest others
+    witnesses: list[Floats]  # the views in which a bridge is sought, the unwhitened one first
+    n_tried: float = 1.0  # how many searches it stands for
 
 
 def divisions(X: Floats) -> list[Division]:
     """Divisions from coarse to fine, in several views, with and without the sparsest rows."""
-    found = []
-    stride = -(-len(X) // _MAX_TREE_ROWS)
-    neighbors, distances = metric_space(X[::stride]).query(X, MIN_ROWS)
-    neighbors = neighbors * stride
-    core = distances[:, -1] <= np.quantile(distances[:, -1], _CORE_SHARE)
-    for fitted in (np.ones(len(X), dtype=bool), core):
-        if fitted.sum() < 2 * MIN_ROWS:
-            continue
-        views, axes = _views(X, fitted)
-        witnesses = [view.points for view in views]
-        for view in views:
-            cuts = list(_ward_centers(view.points[fitted]))
-            found += [
-                Division(view, centers, fitted, neighbors, witnesses, len(cuts)) for centers in cuts
-            ]
-        for view, centers in _two_humped(axes, views[-1], fitted):
-            found.append(
-                Division(view, centers, fitted, neighbors, witnesses, axes.points.shape[1])
-            )
-    return found
+    if len(X) < 2 * MIN_ROWS:
+        return []
+    everyone = np.ones(len(X), dtype=bool)
+    views = _views(X, everyone)
+    neighbors, distances = metric_space(views[0].points).neighbors(_N_NEIGHBORS)
+    found = list(_divide(views, everyone, neighbors))
+    radii = distances[:, MIN_ROWS - 1]
+    core = radii <= np.quantile(radii, _CORE_SHARE)
+    if core.sum() >= 2 * MIN_ROWS:
+        found += _divide(_views(X, core), core, neighbors)
+    return [division for division in map(_without_small_cells, found) if len(division.centers) > 1]
 
 
-def _views(X: Floats, fitted: np.ndarray) -> tuple[list[View], View]:
-    """The signal components raw and whitened, many components whitened, and single axes."""
+def _views(X: Floats, fitted: np.ndarray) -> list[View]:
+    """The signal components raw and whitened, many components whitened, and last, single axes."""
     spectrum = compute_spectrum(X[fitted])
-    rank, centered = spectrum.numerical_rank, X - spectrum.mean
-    n_signal = min(max(gavish_donoho_rank(spectrum).rank, 3), _MAX_COMPONENTS, rank)
-    n_wide = max(min(fitted.sum() // 5, _MAX_COMPONENTS, rank), n_signal)
+    rank, centered, n_rows = spectrum.numerical_rank, X - spectrum.mean, fitted.sum()
+    n_wide = min(n_rows // 5, _MAX_COMPONENTS, rank)
+    n_signal = min(max(gavish_donoho_rank(spectrum).rank or n_wide, 3), _MAX_COMPONENTS, rank)
     raw = spectrum.components[:rank].T
-    white = raw * (np.sqrt(fitted.sum()) / spectrum.singular_values[:rank])
+    white = raw * (np.sqrt(n_rows) / spectrum.singular_values[:rank])
+    frames = [raw[:, :n_signal], *(white[:, :n] for n in sorted({n_signal, max(n_signal, n_wide)}))]
 
-    def view(axes: Floats) -> View:
-        return View(spectrum.mean, axes, centered @ axes)
-
-    views = [view(raw[:, :n_signal]), *(view(white[:, :n]) for n in sorted({n_signal, n_wide}))]
-    points = views[-1].points[fitted]
-    kurtosis = np.linalg.eigh((points.T * (points**2).sum(axis=1)) @ points)[1]
-    columns = (
-        np.eye(X.shape[1])[:, spectrum.varying] / centered[fitted].std(axis=0)[spectrum.varying]
-    )
-    return views, view(np.hstack([white, views[-1].axes @ kurtosis, columns]))
+    known = centered[fitted]
+    points = known @ frames[-1]
+    kurtosis = frames[-1] @ np.linalg.eigh((points.T * (points**2).sum(axis=1)) @ points)[1]
+    columns = np.eye(X.shape[1])[:, spectrum.varying] / known.std(axis=0)[spectrum.varying]
+    frames.append(np.hstack([white, kurtosis, columns]))
+    return [View(spectrum.mean, axes, centered @ axes) for axes in frames]
 
 
-def _ward_centers(points: Floats) -> Iterator[Floats]:
+def _divide(views: list[View], fitted: np.ndarray, neighbors: Indices) -> Iterator[Division]:
+    *views, axes = views
+    witnesses = [view.points for view in views]
+    for view in views:
+        # Whitening blows up noise, which only large cells can tell from signal.
+        cell_size = MIN_ROWS if view is views[0] else max(MIN_ROWS, 1.5 * view.axes.shape[1])
+        for centers in _ward_centers(view.points[fitted], max(2, fitted.sum() / cell_size)):
+            yield Division(view, centers, fitted, neighbors, witnesses)
+    n_tried = max(1, axes.points.shape[1] / len(_CELL_COUNTS))
+    for view, centers in _two_humped(axes, views[-1], fitted):
+        yield Division(view, centers, fitted, neighbors, witnesses, n_tried)
+
+
+def _ward_centers(points: Floats, most: float) -> Iterator[Floats]:
     """The means of the branches of Ward's tree, cut ever lower."""
-    n_rows = len(points)
-    points = points[:: -(-n_rows // _MAX_TREE_ROWS)]
+    points = points[:: -(-len(points) // _MAX_TREE_ROWS)]
     tree = ward(points)
-    for n_cells in _CELL_COUNTS:
-        if n_cells * MIN_ROWS > n_rows:
-            return
-        members = (
-            fcluster(tree, n_cells, criterion="maxclust") == np.arange(1, n_cells + 1)[:, None]
-        )
-        members = members[members.any(axis=1)]
+    for n_cells in (n for n in _CELL_COUNTS if n <= most):
+        branches = fcluster(tree, n_cells, criterion="maxclust")
+        members = branches == np.unique(branches)[:, None]
         yield members @ points / members.sum(axis=1, keepdims=True)
 
 
@@ -101,9 +99,8 @@ def _two_humped(axes: View, wide: View, fitted: np.ndarray) -> Iterator[tuple[Vi
     """Pairs of cells along the axes whose variance two means explain best."""
     ordered = np.sort(axes.points[fitted], axis=0)
     n_rows = len(ordered)
-    sizes = np.arange(1, n_rows)[:, None]
-    explained = ordered.cumsum(axis=0)[:-1] ** 2 / (sizes * (n_rows - sizes))
-    explained = explained[MIN_ROWS - 1 : n_rows - MIN_ROWS]
+    sizes = np.arange(MIN_ROWS, n_rows - MIN_ROWS + 1)
+    explained = ordered.cumsum(axis=0)[sizes - 1] ** 2 / (sizes * (n_rows - sizes))[:, None]
     for axis in np.argsort(-explained.max(axis=0))[:_N_AXES]:
         view = View(
             axes.origin,
@@ -111,6 +108,12 @@ def _two_humped(axes: View, wide: View, fitted: np.ndarray) -> Iterator[tuple[Vi
             np.column_stack([axes.points[:, axis], wide.points]),
         )
         centers = np.zeros((2, view.axes.shape[1]))
-        halves = np.split(ordered[:, axis], [MIN_ROWS + explained[:, axis].argmax()])
+        halves = np.split(ordered[:, axis], [sizes[explained[:, axis].argmax()]])
         centers[:, 0] = [half.mean() for half in halves]
         yield view, centers
+
+
+def _without_small_cells(division: Division) -> Division:
+    cells = cdist(division.view.points, division.centers, "sqeuclidean").argmin(axis=1)
+    sizes = np.bincount(cells, minlength=len(division.centers))
+    return division._replace(centers=division.centers[sizes >= MIN_ROWS])

@@ -1,12 +1,10 @@
 """How many clusters are real."""
 
 from dataclasses import dataclass, field
-from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from skmanifoldcheck._parallel import job_map, row_blocks
+from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import (
     Floats,
     Indices,
@@ -15,15 +13,14 @@ from skmanifoldcheck._validation import (
     check_number,
     check_table,
     make_rng,
+    sample_rows,
 )
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._cells import divisions
 from skmanifoldcheck.inference._cluster_plane import cluster_plane
 from skmanifoldcheck.inference._coordinates import coordinates
-from skmanifoldcheck.inference._cuts import Cut, cut
+from skmanifoldcheck.inference._cuts import best_cut
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._ties import spread_ties
-from skmanifoldcheck.inference._valleys import MIN_ROWS
 
 _MAX_ROWS = 4000
 _NULL = "The rows form one piece, of any shape, with no gap or valley in their density."
@@ -107,17 +104,15 @@ def cluster_test(
     X = check_table(X, min_rows=2, accept_sparse=True)
     rng = make_rng(random_state)
     n_rows = X.shape[0]
-    sample = np.sort(rng.choice(n_rows, min(n_rows, _MAX_ROWS), replace=False))
+    sample = sample_rows(n_rows, _MAX_ROWS, rng)
     points = coordinates(X, metric, sample)
-    tested = spread_ties(points[sample], rng)
+    tested, _ = spread_ties(points[sample], rng)
 
     threshold = -np.log(alpha)
-    first = _best_cut(tested, threshold, n_jobs)
-    pieces = _pieces(_Piece(tested, np.arange(n_rows)), first, points, threshold, n_jobs)
+    statistic, pieces = _split(tested, points, np.arange(n_rows), threshold, n_jobs)
     labels = np.empty(n_rows, dtype=np.intp)
     for label, rows in enumerate(sorted(pieces, key=lambda rows: (-len(rows), rows[0]))):
         labels[rows] = label
-    statistic = first.evidence if first else 0.0
     return ClusterTest(
         count=len(pieces),
         pvalue=float(np.exp(-statistic)),
@@ -131,33 +126,22 @@ def cluster_test(
     )
 
 
-class _Piece(NamedTuple):
-    tested: Floats
-    rows: Indices
+def _split(
+    tested: Floats, points: Floats, rows: Indices, threshold: float, n_jobs: int | None
+) -> tuple[float, list[Indices]]:
+    """The evidence that ``tested`` is more than one piece, and the clusters among ``rows``.
 
-
-def _best_cut(tested: Floats, threshold: float, n_jobs: int | None) -> Cut | None:
-    if len(tested) < 2 * MIN_ROWS:
-        return None
-    cuts = job_map(partial(cut, threshold=threshold), divisions(tested), n_jobs)
-    best = max(cuts, key=lambda found: (found.surplus, found.evidence))
-    return best._replace(evidence=max(found.evidence for found in cuts))
-
-
-def _pieces(
-    piece: _Piece, found: Cut | None, points: Floats, threshold: float, n_jobs: int | None
-) -> list[Indices]:
-    """The rows of each cluster. The parts of a cut share its level, in proportion to size."""
-    if found is None or not found.borders:
-        return [piece.rows]
-    of_tested = found.pieces(piece.tested)
-    blocks = row_blocks(len(piece.rows), points.shape[1], budget=2**18)
-    of_rows = np.concatenate([found.pieces(points[piece.rows[block]]) for block in blocks])
+    The pieces of a cut are tested in turn, and share its level in proportion to their size.
+    """
+    evidence, cut = best_cut(tested, threshold, n_jobs)
+    if cut is None:
+        return evidence, [rows]
+    of_tested = cut.pieces(tested)
+    blocks = row_blocks(len(rows), points.shape[1], budget=2**19)
+    of_rows = np.concatenate([cut.pieces(points[rows[block]]) for block in blocks])
     clusters = []
-    for name in np.unique(of_rows):
-        part = _Piece(piece.tested[of_tested == name], piece.rows[of_rows == name])
-        stricter = threshold + np.log(len(piece.tested) / max(len(part.tested), 1))
-        clusters += _pieces(
-            part, _best_cut(part.tested, stricter, n_jobs), points, stricter, n_jobs
-        )
-    return clusters
+    for piece in np.unique(of_rows):
+        part = tested[of_tested == piece]
+        stricter = threshold + np.log(len(tested) / max(len(part), 1))
+        clusters += _split(part, points, rows[of_rows == piece], stricter, n_jobs)[1]
+    return evidence, clusters

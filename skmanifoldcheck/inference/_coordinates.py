@@ -13,7 +13,13 @@ _MAX_LANDMARKS = 500
 
 
 def coordinates(X: Table, metric: Metric, sample: Indices) -> Floats:
-    """Every row in at most `MAX_COLUMNS` columns, which are learnt from the sampled rows."""
+    """Every row in at most `MAX_COLUMNS` columns, which are learnt from the sampled rows.
+
+    The result may be X itself, and must not be written to.
+    """
+    narrow = not sparse.issparse(X) and X.shape[1] <= MAX_COLUMNS
+    if narrow and metric == "euclidean" and 1e-30 < unit_scale(X) < 1e30:
+        return X
     space = metric_space(X, metric)
     points = space.coordinates
     if points is None or (sparse.issparse(points) and points.shape[1] > MAX_COLUMNS):
@@ -22,7 +28,8 @@ def coordinates(X: Table, metric: Metric, sample: Indices) -> Floats:
         return points.toarray() if sparse.issparse(points) else points
     known = points[sample]
     origin = known.mean(axis=0)
-    axes = randomized_svd(known - origin, MAX_COLUMNS, n_iter=2, random_state=0)[2].T
+    _, spreads, axes = randomized_svd(known - origin, MAX_COLUMNS, n_iter=2, random_state=0)
+    axes = axes[spreads >= 1e-9 * spreads[0]].T
     return np.vstack([(points[block] - origin) @ axes for block in row_blocks(*points.shape)])
 
 

@@ -1,133 +1,146 @@
-"""Cutting a division into pieces, wherever every border between them is a valley."""
+"""Cutting the rows into pieces, wherever every border between them is a valley."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
-from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
+from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference._cells import Division, View
-from skmanifoldcheck.inference._valleys import (
-    MIN_ROWS,
-    Line,
-    deepest_valley,
-    discriminant,
-    is_deep,
-)
+from skmanifoldcheck.inference._borders import Border, Cells
+from skmanifoldcheck.inference._cells import Division, divisions
 
-_SEARCH = 30  # what the search over windows and views multiplies a p-value by
-
-
-class Border(NamedTuple):
-    """A valley between two cells: -log of its corrected p-value, and a line that is 0 in it."""
-
-    evidence: float
-    first: int
-    second: int
-    line: Line
+_MAX_PASSES = 4
 
 
 class Cut(NamedTuple):
-    """Cells gathered into pieces. The evidence is that of the best cut, significant or not."""
+    """Cells gathered into pieces, and the valleys that run between those."""
 
-    evidence: float
-    surplus: float  # summed over the pieces, above the threshold
-    view: View
-    centers: Floats
+    division: Division
     piece_of_cell: Indices
     borders: list[Border]
 
     def pieces(self, X: Floats) -> Indices:
         """The piece of each row."""
-        points = (X - self.view.origin) @ self.view.axes
-        return self.piece_of_cell[_cells_within(self.borders, points, self.centers)]
+        view = self.division.view
+        points = (X - view.origin) @ view.axes
+        return self.piece_of_cell[_cells_of(points, self.division.centers, self.borders)]
 
 
-def cut(division: Division, threshold: float) -> Cut:
-    """Join neighbouring cells unless the evidence for a valley reaches the threshold."""
-    points, centers = division.view.points, _well_filled(division)
-    # A false cut must break one of the n - 1 borders that hold n cells together.
-    penalty = np.log(_SEARCH * division.n_tried * max(len(centers) - 1, 1))
-    joined = DisjointSet(range(len(centers)))
-    borders = _borders(division, centers, [], joined, penalty)
-    # A cell that straddles a valley hides a bridge on its far side, so look again without it.
-    again = _borders(division, centers, borders, joined, penalty) if borders else []
+class _Valleys(NamedTuple):
+    """The cells that no valley parts, and the borders between the rest, weakest first."""
 
-    ranked = sorted(borders + again, key=lambda border: border.evidence)
-    weak = [
-        b.evidence for b in ranked if b.evidence < threshold and joined.merge(b.first, b.second)
-    ]
-    piece_of_cell = np.array([joined[cell] for cell in range(len(centers))], dtype=np.intp)
-    borders = [b for b in borders if not joined.connected(b.first, b.second)]
-    strong = [b.evidence for b in ranked if joined.merge(b.first, b.second)]
-    surplus = sum(strong) - threshold * len(strong)
-    evidence = max(weak + strong, default=0.0)
-    return Cut(evidence, surplus, division.view, centers, piece_of_cell, borders)
+    group_of_cell: Indices
+    borders: list[Border]
+
+    def merged(self, threshold: float = np.inf) -> tuple[Indices, Floats]:
+        """The groups after merging across borders below a threshold, and each merger's evidence."""
+        groups, heights = self.group_of_cell.copy(), []
+        for evidence, first, second, _ in self.borders:
+            if evidence < threshold and groups[first] != groups[second]:
+                groups[groups == groups[first]] = groups[second]
+                heights.append(evidence)
+        return groups, np.array(heights)
 
 
-def _well_filled(division: Division) -> Floats:
-    cells = cdist(division.view.points, division.centers, "sqeuclidean").argmin(axis=1)
-    sizes = np.bincount(cells[division.fitted], minlength=len(division.centers))
-    return division.centers[sizes >= min(0.75 * MIN_ROWS, sizes.max())]
+def best_cut(X: Floats, threshold: float, n_jobs: int | None) -> tuple[float, Cut | None]:
+    """The evidence that the rows are more than one piece, and a cut if it reaches the threshold.
+
+    Of several cuts, that with the most evidence to spare is taken.
+    """
+    candidates = divisions(X)
+    if not candidates:
+        return 0.0, None
+    bounds = job_map(_upper_bounds, candidates, n_jobs)
+    valleys = cache(lambda index: _valleys(candidates[index]))
+
+    def winner(score: Callable[[Floats], float]) -> tuple[int, float]:
+        """Only a division whose bound beats the best so far is tested in full."""
+        best, highest = 0, 0.0
+        for index in sorted(range(len(bounds)), key=lambda index: -score(bounds[index])):
+            if (
+                score(bounds[index]) > highest
+                and (s := score(valleys(index).merged()[1])) > highest
+            ):
+                best, highest = index, s
+        return best, highest
+
+    index, evidence = winner(lambda heights: heights.max(initial=0))
+    if evidence < threshold:
+        return evidence, None
+    if evidence > threshold:
+        index, _ = winner(lambda heights: (heights - threshold).clip(0).sum())
+    pieces = valleys(index).merged(threshold)[0]
+    borders = [b for b in valleys(index).borders if pieces[b.first] != pieces[b.second]]
+    return evidence, Cut(candidates[index], pieces, borders)
 
 
-def _cells_within(borders: list[Border], points: Floats, centers: Floats) -> Indices:
+def _upper_bounds(division: Division) -> Floats:
+    """The undiscounted evidence along a tree that spans the cells; any cut must break it."""
+    cells, pairs = _arrange(division, _cells_of(division.view.points, division.centers, []))
+    tree, borders = DisjointSet(range(len(division.centers))), []
+    for first, second in pairs:
+        if tree.n_subsets == 1:
+            break
+        if tree.merge(first, second):
+            borders.append(cells.border(first, second, discounted=False))
+    return np.array([border.evidence for border in borders if border])
+
+
+def _valleys(division: Division) -> _Valleys:
+    """Join any two cells with no valley between them.
+
+    A cell that straddles a valley hides a bridge on its far side. So its rows there are handed
+    over, and the cells that changed are tested again.
+    """
+    points, centers = division.view.points, division.centers
+    joined, changed = DisjointSet(range(len(centers))), set(range(len(centers)))
+    borders: list[Border] = []
+    cell_of_row = _cells_of(points, centers, borders)
+    for _ in range(_MAX_PASSES):
+        cells, pairs = _arrange(division, cell_of_row)
+        for first, second in pairs:
+            if {first, second} & changed and not joined.connected(first, second):
+                if border := cells.border(first, second):
+                    borders.append(border)
+                else:
+                    joined.merge(first, second)
+        borders = [b for b in borders if not joined.connected(b.first, b.second)]
+        before, cell_of_row = cell_of_row, _cells_of(points, centers, borders)
+        changed = {*before[before != cell_of_row], *cell_of_row[before != cell_of_row]}
+        if not (borders and changed):
+            break
+    groups = np.array([joined[cell] for cell in range(len(centers))])
+    return _Valleys(groups, sorted(borders, key=lambda border: border.evidence))
+
+
+def _arrange(division: Division, cell_of_row: Indices) -> tuple[Cells, list[list[int]]]:
+    """The cells, and all pairs of them: first those that share the most neighbours."""
+    n = len(division.centers)
+    links = n * cell_of_row[:, None] + cell_of_row[division.neighbors]
+    shared = np.bincount(links.ravel(), minlength=n * n).reshape(n, n)
+    shared += shared.T
+    members = [np.flatnonzero(cell_of_row == cell) for cell in range(n)]
+    upper = np.triu_indices(n, 1)
+    order = np.lexsort([cdist(*[division.centers] * 2)[upper], -shared[upper]])
+    pairs = np.transpose(upper)[order].tolist()
+    return Cells(division, members, shared > 0), pairs
+
+
+def _cells_of(points: Floats, centers: Floats, borders: list[Border]) -> Indices:
     """Each row's nearest centre, or the nearest on its side if it lies beyond a valley."""
     squares = cdist(points, centers, "sqeuclidean")
     cells = squares.argmin(axis=1)
-    moved, nearest = cells.copy(), np.full(len(points), np.inf)
-    for _, first, second, line in borders:
-        for cell, other, sign in ((first, second, 1), (second, first, -1)):
-            rows = np.flatnonzero(cells == cell)
-            rows = rows[sign * (points[rows] @ line.slope + line.offset) > 0]
-            rows = rows[squares[rows, other] < nearest[rows]]
-            moved[rows], nearest[rows] = other, squares[rows, other]
-    return moved
-
-
-def _borders(
-    division: Division, centers: Floats, known: list[Border], joined: DisjointSet, penalty: float
-) -> list[Border]:
-    """Test the cells that touch, and join those with no valley between them."""
-    cells = _cells_within(known, division.view.points, centers)
+    if not borders:
+        return cells
     members = [np.flatnonzero(cells == cell) for cell in range(len(centers))]
-    borders = []
-    for first, second in _touching(division, centers, cells):
-        if not joined.connected(first, second):
-            found = _valley_between(division, members[first], members[second], penalty)
-            if found:
-                borders.append(Border(found[0], first, second, found[1]))
-            else:
-                joined.merge(first, second)
-    return [border for border in borders if not joined.connected(border.first, border.second)]
-
-
-def _touching(division: Division, centers: Floats, cells: Indices) -> list[list[int]]:
-    """Pairs of cells that hold neighbouring rows or are the nearest two to a row, closest first."""
-    squares = cdist(division.view.points, centers, "sqeuclidean")
-    squares[np.arange(len(cells)), cells] = np.inf
-    others = np.column_stack([squares.argmin(axis=1), cells[division.neighbors]])
-    n = len(centers)
-    contacts = np.bincount((n * cells[:, None] + others).ravel(), minlength=n * n).reshape(n, n)
-    contacts += minimum_spanning_tree(cdist(centers, centers)).toarray() > 0
-    contacts = np.triu(contacts + contacts.T, 1)
-    return np.argwhere(contacts)[np.argsort(-contacts[contacts > 0], kind="stable")].tolist()
-
-
-def _valley_between(
-    division: Division, first: Indices, second: Indices, penalty: float
-) -> tuple[float, Line] | None:
-    if not (division.fitted[first].any() and division.fitted[second].any()):
-        return None
-    rows = np.concatenate([first, second])
-    line, positions = discriminant(
-        division.view.points[rows], np.arange(len(rows)) >= len(first), division.fitted[rows]
-    )
-    valley = deepest_valley(positions)
-    if valley is None or valley.evidence <= penalty:
-        return None
-    if not is_deep(valley, positions, [points[rows] for points in division.witnesses]):
-        return None
-    return valley.evidence - penalty, Line(line.slope, line.offset - valley.windows[0].mean())
+    nearest = np.full(len(points), np.inf)
+    for _, first, second, ruler in borders:
+        for cell, other, sign in ((first, second, 1), (second, first, -1)):
+            rows = members[cell][sign * ruler(points[members[cell]]) > 0]
+            rows = rows[squares[rows, other] < nearest[rows]]
+            cells[rows], nearest[rows] = other, squares[rows, other]
+    return cells
