@@ -10,7 +10,7 @@ from skmanifoldcheck.dimension._marchenko_pastur import (
     known_noise_coefficient,
     unknown_noise_coefficient,
 )
-from skmanifoldcheck.dimension._spectrum import Spectrum
+from skmanifoldcheck.dimension._spectrum import Spectrum, short_svd
 
 # Up to this many singular values have no median that could tell noise from signal.
 _TOO_FEW_FOR_NOISE = 3
@@ -103,10 +103,9 @@ def signal_filter(spectrum: Spectrum, signal: SignalRank) -> tuple[Floats, Float
     if signal.column_weights is None:
         axes = spectrum.components[: signal.rank].copy()
         return axes.T, axes
-    root = spectrum.root
-    evened = np.linalg.svd(root * signal.column_weights, full_matrices=False)
-    axes, values = evened.Vh[: signal.rank], evened.S[: signal.rank]
-    return (axes * signal.column_weights).T / values, evened.U[:, : signal.rank].T @ root
+    root, kept = spectrum.root[: spectrum.numerical_rank], slice(signal.rank)
+    left, values, axes = short_svd(root * signal.column_weights)
+    return (axes[kept] * signal.column_weights).T / values[kept], left[:, kept].T @ root
 
 
 def ends_like_noise(values: Floats, beta: float) -> bool:
@@ -142,7 +141,7 @@ def _noise_is_even(spectrum: Spectrum, rank: int) -> bool:
     squares = spectrum.components[:, spectrum.varying] ** 2
     leverages = squares[:rank].sum(axis=0)
     # Beside a signal that the columns share, a column that stands alone is merely noisy.
-    if leverages.max() > _LONE_LEVERAGE and np.sum(leverages > 0.5) < rank:
+    if leverages.max() > _LONE_LEVERAGE and np.sum(leverages > 0.75) < rank:
         return False
     residuals = spectrum.explained_variance_ratio[rank:] @ squares[rank:]
     quiet = leverages <= _LONE_LEVERAGE
@@ -176,5 +175,5 @@ def _even_out(spectrum: Spectrum) -> tuple[Floats, Floats]:
         if step and np.ptp(np.log(levels)) < 0.2:
             break
         weights[columns] /= levels
-        _, values, axes = np.linalg.svd(root[:, columns] * weights[columns], full_matrices=False)
+        _, values, axes = short_svd(root[:, columns] * weights[columns])
     return weights / top, values

@@ -18,7 +18,7 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.dimension._distinct import fingerprints, first_of_each
 
-MAX_COMPONENTS = 20_000
+MAX_COMPONENTS = 10_000
 MAX_SPARSE_LOADINGS = 200_000_000
 # With this many distinct rows to a column, repeated rows no longer move any threshold.
 _AMPLE_ROWS = 100
@@ -145,6 +145,15 @@ def centered_product(X: Table, mean: Floats, matrix: Floats) -> Floats:
     for rows in row_blocks(X.shape[0], X.shape[1], budget=2**17):
         np.matmul(_dense(X[rows]) - mean, matrix, out=product[rows])
     return product
+
+
+def short_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    """The thin SVD of a matrix that is no taller than wide, by its Gram matrix if that is safe."""
+    squares, left = np.linalg.eigh(matrix @ matrix.T)
+    if squares[0] <= _GRAM_RANGE * squares[-1]:
+        return np.linalg.svd(matrix, full_matrices=False)
+    values, left = np.sqrt(squares[::-1]), left[:, ::-1].copy()
+    return left, values, (left / values).T @ matrix
 
 
 def _check_shape(X: Table) -> None:

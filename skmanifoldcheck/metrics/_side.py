@@ -55,7 +55,7 @@ class Side:
         self.precision = 2 * precision_of(X)
         self.slack = np.zeros(len(rows))
         if metric == "euclidean" and not sparse.issparse(X):
-            self.slack = self.precision * np.abs(X[rows]).max(axis=1)
+            self.slack = self.precision * np.maximum(X.max(axis=1), -X.min(axis=1))[rows]
 
     @cached_property
     def counter(self) -> RankCounter | None:

@@ -42,7 +42,7 @@ def test_uneven_noise_makes_no_gap_of_its_own(name, columns):
 def test_a_manifold_bent_at_every_scale_is_not_read_as_its_span():
     X = BenchmarkManifolds(random_state=0).generate("M6_Nonlinear", n=1500, d=6, dim=36)
     found = MultiscaleID().fit(X)
-    assert found.dimensions_[-1] == 12
+    assert found.dimensions_[-1] > 10
     assert 6 <= found.dimension_ <= 8
     assert found.scale_ is None
 

@@ -119,7 +119,13 @@ def test_it_warns_only_if_noisy_columns_displace_the_signal():
 @pytest.mark.parametrize("whiten", [False, True])
 def test_it_is_scikit_learns_pca_at_its_rank(whiten):
     ours, theirs = GavishDonohoPCA(whiten=whiten).fit(X), PCA(4, whiten=whiten).fit(X)
-    for name in "components_ explained_variance_ singular_values_ mean_ noise_variance_".split():
+    for name in [
+        "components_",
+        "explained_variance_",
+        "singular_values_",
+        "mean_",
+        "noise_variance_",
+    ]:
         assert_allclose(getattr(ours, name), getattr(theirs, name), atol=1e-9)
     scores = ours.transform(X)
     assert_allclose(scores, theirs.transform(X), atol=1e-9)
