@@ -60,10 +60,14 @@ class MapDisplay(Display):
         The title of the colour scale.
     highlight : array-like, default=()
         Positions, or a mask, of rows to ring.
+    faded : array-like, default=()
+        Positions, or a mask, of rows to draw faintly.
     row_names : sequence of str, optional
         A name for each row. By default, its position.
     max_names : int, default=8
         How many of the ringed rows are also named.
+    joined : bool, default=False
+        Draw a line through the rows in their order, as for a trajectory.
     aspect : {"equal", "auto"}, default="equal"
         "equal" keeps the map's distances; "auto" stretches it to fill the axes.
 
@@ -86,8 +90,10 @@ class MapDisplay(Display):
     scale: str = "plain"
     value_name: str | None = None
     highlight: ArrayLike = ()
+    faded: ArrayLike = ()
     row_names: Sequence[str] | None = None
     max_names: int = 8
+    joined: bool = False
     aspect: Literal["equal", "auto"] = "equal"
 
     @classmethod
@@ -160,19 +166,23 @@ class MapDisplay(Display):
         if points.shape[1] != 2:
             raise ValueError(f"A map has two columns; got {points.shape[1]}.")
         dots = partial(ax.scatter, s=marker_area(len(points)), linewidths=0, clip_on=False)
+        alpha = np.full(len(points), 0.85)
+        alpha[chosen(self.faded, len(points))] = 0.08
         values = self._values()
         artists: dict[str, Artist]
         if values is None:
             artists = {
-                name: dots(*points[rows].T, color=color, marker=marker, alpha=0.8)
+                name: dots(*points[rows].T, color=color, marker=marker, alpha=alpha[rows])
                 for name, rows, color, marker in groups(self.labels, len(points))
             }
         else:
             name, cmap, low, high = _SCALES[self.scale]
-            colored = dots(*points.T, c=values, cmap=cmap, vmin=low, vmax=high)
+            colored = dots(*points.T, c=values, cmap=cmap, vmin=low, vmax=high, alpha=alpha)
             artists = {self.value_name or name: colored}
             if (unknown := ~np.isfinite(values)).any():
                 artists["No value"] = dots(*points[unknown].T, color=GREY, marker="X", zorder=0)
+        if self.joined:
+            ax.plot(*points.T, color=GREY, linewidth=0.8, zorder=0)
         self._ring(ax, points)
         ax.set_aspect(self.aspect, adjustable="datalim")
         name_axes(ax, *self.axis_names)

@@ -1,14 +1,16 @@
 """The figures that show how many principal components matter, and what they are made of."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
+from sklearn.pipeline import Pipeline
 
 from skmanifoldcheck.dimension import (
     marchenko_pastur_density,
@@ -172,6 +174,17 @@ class LoadingsDisplay(EstimatorDisplay):
     feature_names: Sequence[str] | None = None
     component_names: Sequence[str] | None = None
     max_features: int = 15
+
+    _fills_axes = True
+
+    @classmethod
+    def of(cls, estimator: Any, **options: Any) -> Self:
+        """As `from_estimator`, but draw nothing until `plot` is called."""
+        display = super().of(estimator, **options)
+        if display.feature_names is None and isinstance(estimator, Pipeline):
+            with suppress(AttributeError):  # not every step can name its output
+                display.feature_names = estimator[:-1].get_feature_names_out()
+        return display
 
     @classmethod
     def _read(cls, estimator: Any) -> dict[str, Any]:

@@ -71,11 +71,10 @@ class Pictures:
         """The PCA plot, and beside it the view of what it missed, or else a second opinion."""
         report = self._report
         view = report.views.get(self._first_kind, self._tsne("euclidean"))
-        if report.verdict == "faithful":
-            view = self._tsne("euclidean", view.colour)
-        if report.verdict != "misleading" and report.labels is not None:
-            view = view._replace(colour="labels")
-        return [self._map(self._pca(view.colour)), self._map(view)]
+        if report.verdict == "misleading":
+            return [self._map(self._pca(view.colour)), self._view(self._first_kind, view)]
+        colour = view.colour if report.labels is None else "labels"
+        return [self._map(self._pca(colour)), self._map(self._tsne("euclidean", colour))]
 
     def of_finding(self, finding: Finding) -> Picture | None:
         """The picture in which a finding can be seen, unless it is the one that opens the page."""
@@ -101,7 +100,8 @@ class Pictures:
                 return self._map(view, highlight=driving, row_names=names)
             case "time_series":
                 return self._series()
-        return self._map(report.views[kind]) if kind in report.views and not opens_page else None
+        view = report.views.get(kind)
+        return self._view(kind, view) if view and not opens_page else None
 
     def tests_of(self, finding: Finding) -> list[Picture]:
         """Each test behind a finding, against its null."""
@@ -167,6 +167,14 @@ class Pictures:
         title = f"t-SNE, {_METRIC_NAMES[metric]}"
         return View(self._report.paper.maps[metric], ("t-SNE 1", "t-SNE 2"), title, colour)
 
+    def _view(self, kind: str, view: View) -> Picture:
+        """A finding's own view. A whole shell looks filled, so a void is shown in a slice."""
+        if kind not in ("voids", "hidden_void"):
+            return self._map(view)
+        picture = self._map(view, faded=~self._report.check.voids.in_slice[self._report.shown])
+        note = f"Rows in front of it and behind it are faint. {picture.note}"
+        return picture._replace(title="A slice through the void", note=note)
+
     def _map(self, view: View, **options: Any) -> Picture:
         note, colouring = self._colouring(view.colour)
         narrow, wide = np.sort(np.ptp(view.coordinates, axis=0))
@@ -219,7 +227,9 @@ class Pictures:
         scores = self._report.scores[:_SERIES_ROWS, 0]
         points = np.column_stack([np.arange(1, len(scores) + 1), scores])
         return Picture(
-            MapDisplay(points, axis_names=("Position in the table", "PC1"), aspect="auto"),
+            MapDisplay(
+                points, axis_names=("Position in the table", "PC1"), joined=True, aspect="auto"
+            ),
             f"The first {len(scores)} rows in order",
-            "Independent rows would scatter evenly, with no runs.",
+            "Independent rows would jump up and down at random.",
         )

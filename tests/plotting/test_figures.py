@@ -6,6 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import skmanifoldcheck as smc
 from skmanifoldcheck import inference, plotting
@@ -41,9 +43,10 @@ def test_andrews_curves_keep_a_rare_group(ax):
     assert [len(lines.get_segments()) for lines in display.artists_.values()] == [10, 1]
 
 
-def test_loadings_show_the_heaviest_columns_by_name(ax):
+@pytest.mark.parametrize("pca", [PCA(), make_pipeline(StandardScaler(with_std=False), PCA())])
+def test_loadings_show_the_heaviest_columns_by_name(pca, ax):
     X = pd.DataFrame(PAPER * [1, 1, 100, 1, 1, 1, 100, 1, 1], columns=list("abcdefghi"))
-    plotting.LoadingsDisplay.from_estimator(PCA().fit(X), max_features=2, ax=ax)
+    plotting.LoadingsDisplay.from_estimator(pca.fit(X), max_features=2, ax=ax)
     assert [tick.get_text() for tick in ax.get_yticklabels()] == ["c", "g"]
     assert ax.get_ylabel() == "Heaviest 2 of 9 columns"
 

@@ -80,6 +80,17 @@ def test_names_of_rows_in_one_spot_do_not_overlap(ax):
     assert all(ax.bbox.contains(*box.max) for box in boxes)
 
 
+def test_rows_are_joined_in_their_order(ax):
+    MapDisplay(POINTS, joined=True).plot(ax)
+    assert_allclose(ax.lines[0].get_xydata(), POINTS)
+
+
+def test_faded_rows_are_faint(ax):
+    MapDisplay(POINTS, faded=np.arange(100) > 0).plot(ax)
+    first, *others = ax.collections[0].get_facecolor()[:, 3]
+    assert first > 5 * max(others)
+
+
 def test_rows_can_be_highlighted_by_a_mask(ax):
     MapDisplay(POINTS, highlight=np.arange(100) == 7).plot(ax)
     assert [name.get_text() for name in ax.texts] == ["7"]

@@ -33,6 +33,11 @@ def report():
 
 
 @pytest.fixture(scope="module")
+def html(report):
+    return report.to_html()
+
+
+@pytest.fixture(scope="module")
 def browser():
     # Chromium looks up its makers' hosts when it starts, unless no name resolves.
     offline = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND"]
@@ -60,8 +65,8 @@ def visit(browser, tmp_path):
     assert requests == [path.as_uri()]
 
 
-def test_pointing_names_a_row_and_marks_it_in_every_map(report, visit):
-    page = visit(report.to_html())
+def test_pointing_names_a_row_and_marks_it_in_every_map(html, visit):
+    page = visit(html)
     tip = page.locator(".tip:visible")
     for row, plot in ((7, 0), (41, 1)):
         dots = page.evaluate(DOTS, row)
@@ -73,15 +78,15 @@ def test_pointing_names_a_row_and_marks_it_in_every_map(report, visit):
     assert tip.count() == 0 and page.evaluate(MARKS) == []
 
 
-def test_on_a_phone_a_tap_keeps_the_mark_and_nothing_runs_off_the_side(report, visit):
-    page = visit(report.to_html(), width=360)
+def test_on_a_phone_a_tap_keeps_the_mark_and_nothing_runs_off_the_side(html, visit):
+    page = visit(html, width=360)
     page.touchscreen.tap(*page.evaluate(DOTS, 7)[0])
     playwright.expect(page.locator(".tip:visible")).to_have_text(f"Row {MARKUP} 7")
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_markup_in_a_column_name_shows_as_text(report, visit):
-    page = visit(report.to_html())
+def test_markup_in_a_column_name_shows_as_text(html, visit):
+    page = visit(html)
     assert f"{MARKUP}0" in page.locator(".record").inner_text()
     assert page.locator("svg text", has_text=f"{MARKUP}0").count() == 1
     assert page.locator("#planted").count() == 0
