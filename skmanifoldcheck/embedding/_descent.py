@@ -22,8 +22,9 @@ _MAX_ANNEALING_STEPS = 250
 _MOMENTUM = 0.9
 _RATE = 1.8  # the attraction alone is stable at any rate below 1 + _MOMENTUM
 _MAX_STEP = 5.0
+_MIN_PRESSURE = 0.007  # separate clusters would otherwise drift apart without end
+_GROWTH_PER_PRESSURE = 3.0
 _MAX_GROWTH = 0.02
-_MIN_PRESSURE = 0.007
 
 
 def optimize(
@@ -74,7 +75,8 @@ class AnnealedDescent(gradient_descent):
         velocity = np.zeros_like(points)
         rates = (_RATE / P.sum(axis=1)).astype(np.float32)
         n_annealing = min(n_iter // 2, _MAX_ANNEALING_STEPS)
-        schedule = [*np.geomspace(exaggeration, 1, n_annealing), *[1.0] * (n_iter - n_annealing)]
+        fading = np.linspace(exaggeration**-0.5, 1, n_annealing) ** -2  # slowest as it nears 1
+        schedule = fading.tolist() + [1.0] * (n_iter - n_annealing)
         for factor in tqdm(schedule, "t-SNE", unit="step") if verbose else schedule:
             gradient = np.ascontiguousarray(objective_function(points, P, exaggeration=factor)[1])
             _step(points, velocity, gradient, rates, factor)
@@ -99,7 +101,7 @@ def _step(
         for i in range(len(points)):
             points[i, axis] -= total / len(points)
     if exaggeration == 1 and pressure > _MIN_PRESSURE:
-        growth = 1 + min(3 * (pressure - _MIN_PRESSURE), _MAX_GROWTH)
+        growth = 1 + min(_GROWTH_PER_PRESSURE * (pressure - _MIN_PRESSURE), _MAX_GROWTH)
         for axis in range(points.shape[1]):
             for i in range(len(points)):
                 points[i, axis] *= growth

@@ -14,7 +14,6 @@ MAX_PAIRS = 300_000_000
 MAX_SCANNED_ROWS = 200_000
 
 _ANGULAR_METRICS = ("cosine", "correlation")
-_SQUARED_METRICS = (*_ANGULAR_METRICS, "sqeuclidean")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +51,7 @@ def neighbor_graph(
     n_rows = X.shape[0]
     way_out = "lower the perplexity, or fit on a sample and transform the rest"
     check_size(n_rows * min(k, n_rows), MAX_PAIRS, "t-SNE", way_out, unit="neighbour pairs")
+    metric = "euclidean" if metric == "sqeuclidean" else metric  # the same map, and no overflow
     space = metric_space(X, metric)
     firsts = inverse = np.arange(n_rows)
     if isinstance(space.coordinates, np.ndarray):
@@ -78,10 +78,12 @@ def neighbor_graph(
 
 
 def relative_squares(neighbors: Neighbors, metric: Metric) -> Neighbors:
-    """Squared distances as shares of each row's largest. Some metrics are squares already."""
+    """Squared distances as shares of each row's largest. Angular distances are squares."""
     farthest = neighbors.distances[:, -1:]
+    if np.isinf(farthest).any():
+        raise ValueError(f"Row {farthest.argmax()} is so far out that its distances overflow.")
     shares = neighbors.distances / np.where(farthest > 0, farthest, 1.0)
-    if metric not in _SQUARED_METRICS:
+    if metric not in _ANGULAR_METRICS:
         shares *= shares
     return Neighbors(neighbors.indices, shares)
 

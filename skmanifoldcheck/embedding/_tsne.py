@@ -2,7 +2,6 @@
 
 from typing import Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -24,7 +23,7 @@ from skmanifoldcheck.distances import Metric, MetricTagsMixin, Neighbors, check_
 from skmanifoldcheck.embedding import _placement
 from skmanifoldcheck.embedding._affinities import neighbor_count
 from skmanifoldcheck.embedding._agreement import agreement, scored_sizes
-from skmanifoldcheck.embedding._graph import neighbor_graph, relative_squares
+from skmanifoldcheck.embedding._graph import DistinctRows, neighbor_graph, relative_squares
 from skmanifoldcheck.embedding._initialization import principal_layout
 from skmanifoldcheck.embedding._map import EXAGGERATION, N_ITER, fit_map, usable_perplexity
 
@@ -144,31 +143,30 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         self._check_parameters()
         X = validate_table(self, X, min_rows=2, accept_sparse=True, keep_float32=True)
         k = neighbor_count(self.perplexity, X.shape[0] - 1)
-        self._rows, neighbors = neighbor_graph(
-            X.astype(np.float64, copy=False), self.metric, k, self.n_jobs
-        )
-        self.perplexity_ = usable_perplexity(
-            self.perplexity, self._rows.space.n_rows, warn=self.perplexity != _DEFAULT_PERPLEXITY
-        )
+        rows, neighbors = neighbor_graph(X.astype(float, copy=False), self.metric, k, self.n_jobs)
+        chosen = self.perplexity != _DEFAULT_PERPLEXITY
+        perplexity = usable_perplexity(self.perplexity, rows.space.n_rows, warn=chosen)
         jitter_seed, layout_seed = child_seeds(self.random_state, 2)
-        layout = self._layout(neighbors, layout_seed)
+        layout = self._layout(rows, neighbors, layout_seed)
         neighbors = relative_squares(neighbors, self.metric)
         points, self.kl_divergence_ = fit_map(
             neighbors,
             layout,
-            self.perplexity_,
+            perplexity,
             jitter_seed,
             exaggeration=self.early_exaggeration,
             n_iter=self.max_iter,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
         )
-        self.embedding_ = points[self._rows.inverse]
+        self.embedding_ = points[rows.inverse]
+        self.perplexity_ = perplexity
         self.n_iter_ = self.max_iter
         self._n_features_out = self.n_components
+        self._rows = rows
         # Under another metric, `score` needs the rows themselves.
         same_metric = self.metric in ("precomputed", self.score_metric)
-        self._scored_rows = None if same_metric else X[self._rows.firsts]
+        self._scored_rows = None if same_metric else X[rows.firsts]
         return self
 
     def fit_transform(self, X: Table, y: object = None) -> Floats:
@@ -214,9 +212,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         if self._scored_rows is None:
             in_data = self._rows.query(X, k, self.n_jobs)
         else:
-            space = metric_space(
-                self._scored_rows.astype(np.float64, copy=False), self.score_metric
-            )
+            space = metric_space(self._scored_rows.astype(float, copy=False), self.score_metric)
             in_data = space.query(X, k, approximate=True, n_jobs=self.n_jobs)
         fitted = metric_space(self.embedding_[self._rows.firsts])
         on_map = fitted.query(self._place(X), k, n_jobs=self.n_jobs)
@@ -233,8 +229,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         if self.score_metric == "precomputed" and self.metric != "precomputed":
             raise ValueError("score_metric can be 'precomputed' only if metric is too.")
 
-    def _layout(self, neighbors: Neighbors, seed: int) -> Floats:
-        rows = self._rows
+    def _layout(self, rows: DistinctRows, neighbors: Neighbors, seed: int) -> Floats:
         if not isinstance(self.init, str):
             layout = check_table(self.init, name="init")
             shape = len(rows.inverse), self.n_components

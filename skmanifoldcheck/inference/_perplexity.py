@@ -95,7 +95,7 @@ def select_perplexity(
     """
     check_number(alpha, "alpha", low=0, high=1, strict=True)
     maps = perplexity_maps(X, perplexities, metric=metric, random_state=random_state, n_jobs=n_jobs)
-    count = partial(_count_shapes, alpha, *child_seeds(random_state, 1))
+    count = partial(_count_shapes, alpha, child_seeds(random_state, 1)[0])
     n_loops, n_clusters = np.transpose(job_map(count, maps.embeddings, n_jobs))
     return PerplexitySweep(**vars(maps), n_loops=n_loops, n_clusters=n_clusters)
 

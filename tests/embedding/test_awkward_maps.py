@@ -151,6 +151,16 @@ def test_one_remote_row_does_not_spoil_the_rest(far):
     assert trustworthiness(X, with_outlier) > trustworthiness(X, embed(X, "euclidean")) - 0.01
 
 
+def test_a_new_row_beyond_floating_point_is_named():
+    tsne = CosineTSNE(metric="euclidean").fit(table())
+    with pytest.raises(ValueError, match="Row 1 "):
+        tsne.transform(table(2) * [[1], [1e200]])
+
+
+def test_squared_distances_give_the_euclidean_map():
+    assert_same_map(embed(table() * 1e200, "sqeuclidean"), embed(table(), "euclidean"))
+
+
 def test_wide_rows_of_rank_one_are_mapped():
     X = table(80, 1) * table(1, 300)
     assert trustworthiness(X, embed(X, "euclidean")) > 0.99
