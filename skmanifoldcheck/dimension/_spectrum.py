@@ -230,7 +230,7 @@ def _oriented(axes: Floats) -> Floats:
 
 def _row_keys(X: Table) -> Floats:
     ample, keys = _AMPLE_ROWS * X.shape[1], np.empty(0)
-    for rows in row_blocks(X.shape[0], 1, budget=max(2 * ample, 4096)):
+    for rows in row_blocks(X.shape[0], 1, budget=max(ample + ample // 8, 4096)):
         keys = np.union1d(keys, fingerprints(X[rows].astype(np.float64, copy=False)))
         if len(keys) >= ample:
             break
