@@ -1,5 +1,6 @@
 """Sets of vertices as rows of 64-bit words, and graphs as one such row per vertex."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,20 +21,18 @@ def empty_sets(n_sets: int, n_vertices: int) -> Words:
     return np.zeros((n_sets, (n_vertices + 63) // 64), dtype=np.uint64)
 
 
-@intrinsic
-def lowest_bit(typing_context: Any, word: Any) -> Any:
-    """The position of a word's lowest set bit, in one instruction."""
+def _instruction(emit: Callable[[Any, Any, Any], Any]) -> Any:
+    """A function of one word for kernels; ``emit`` builds it from the word and a false flag."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], context.get_constant(types.boolean, False))
+        return emit(builder, arguments[0], context.get_constant(types.boolean, False))
 
-    return types.int64(types.uint64), generate
+    return intrinsic(lambda typing_context, word: (types.int64(types.uint64), generate))
 
 
-@intrinsic
-def count_bits(typing_context: Any, word: Any) -> Any:
-    """The number of a word's set bits, in one instruction."""
-    return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(*arguments)
+lowest_bit = _instruction(lambda builder, word, false: builder.cttz(word, false))
+leading_zeros = _instruction(lambda builder, word, false: builder.ctlz(word, false))
+count_bits = _instruction(lambda builder, word, false: builder.ctpop(word))
 
 
 @inlined

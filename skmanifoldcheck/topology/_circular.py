@@ -7,7 +7,7 @@ from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.topology._classes import Bars
+from skmanifoldcheck.topology._classes import Records
 from skmanifoldcheck.topology._edges import ends, slabs_up_to
 from skmanifoldcheck.topology._lift import integer_cocycles
 
@@ -17,7 +17,7 @@ _N_RIVALS = 3  # other live loops, which an angle should not wind round as well
 _FALLOFF = 8
 
 
-def loop_angles(D: Floats, loops: Bars, chosen: Indices) -> Floats:
+def loop_angles(D: Floats, loops: Records, chosen: Indices) -> Floats:
     """Radians of shape (n_rows, len(chosen)); NaN for a loop without an integer cocycle."""
     births, deaths = D[ends(loops["birth"])], D[ends(loops["death"])]
     angles = np.empty((len(D), len(chosen)))
@@ -67,7 +67,7 @@ def _reading_radius(D: Floats, deaths: Floats, start: float, stop: float) -> flo
     return min(late, max(start, enough, deaths[deaths <= late].max(initial=0)))
 
 
-def _angles_at(D: Floats, radius: float, dead: Bars, alive: Bars) -> Floats:
+def _angles_at(D: Floats, radius: float, dead: Records, alive: Records) -> Floats:
     (slab,) = slabs_up_to(D, [radius])
     edges = slab.sorted_edges(slab.after)
     cocycles = integer_cocycles(edges, len(D), dead, alive["birth"])
@@ -113,7 +113,7 @@ def _untangling(energies: Floats) -> Floats:
     while is_changing:
         is_changing = False
         for a, b in permutations(basis, 2):
-            overlap = (a @ energies @ b) / (b @ energies @ b)
+            overlap = float(a @ energies @ b) / float(b @ energies @ b)
             if abs(overlap) > 0.51:
                 a -= round(overlap) * b
                 is_changing = True

@@ -1,17 +1,17 @@
 """Exact Vietoris-Rips persistence of a distance matrix."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
 from math import comb
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Indices, check_number, check_size
 from skmanifoldcheck.topology._bits import ONE, empty_sets
 from skmanifoldcheck.topology._circular import loop_angles
-from skmanifoldcheck.topology._classes import Bars, Homology, no_classes
+from skmanifoldcheck.topology._classes import Homology, Records, no_classes
 from skmanifoldcheck.topology._edges import Edges, Slab, cut_into_slabs, ends
 from skmanifoldcheck.topology._idle import busy_edges
 from skmanifoldcheck.topology._sweep import no_labels, sweep_loops, sweep_voids
@@ -111,13 +111,13 @@ def _is_distance_matrix(D: Floats) -> bool:
     return D.ndim == 2 and np.array_equal(D, D.T) and D.min() >= 0 and not D.diagonal().any()
 
 
-def _with_storage(sweep: Callable[[Homology], Result], capacity: int) -> tuple[Bars, Result]:
+def _with_storage(sweep: Callable[[Homology], Result], capacity: int) -> tuple[Records, Result]:
     """Run a sweep, again with more room whenever its classes outgrow their storage."""
     while True:
         h = no_classes(min(capacity, _MAX_SUMS))
         result = sweep(h)
-        if not h.counts[0]["full"]:
-            return h.bars[: h.counts[0]["dead"]].copy(), result
+        if not h.state[0]["full"]:
+            return h.bars[: h.state[0]["dead"]].copy(), result
         if capacity >= _MAX_SUMS:
             raise ValueError(
                 "These distances are so close to random that exact persistence needs over 2 GB; "
@@ -127,39 +127,36 @@ def _with_storage(sweep: Callable[[Homology], Result], capacity: int) -> tuple[B
 
 
 def _find_loops(slabs: list[Slab], h: Homology) -> Edges:
-    """Sweep the slabs in which anything happens; return the edges that join pieces."""
-    n_rows, counts = len(slabs[0].D), h.counts[0]
+    """Sweep for H1, and return the edges that join connected pieces."""
+    n_rows, state = len(slabs[0].D), h.state[0]
     labels, parents, joins = no_labels(n_rows, 1), np.arange(n_rows), np.zeros(n_rows, np.int64)
-    for slab in slabs:
-        if counts["born"] == counts["dead"]:
+    for slab in takewhile(lambda _: not state["full"], slabs):
+        if state["born"] == state["dead"]:
             labels.marks.fill(0)
-        graph = slab.before.copy()
-        for edges in _batches(slab.sorted_edges(busy_edges(slab, labels.marks)), h, edge_cost=2**9):
-            sweep_loops(edges, graph, labels, h, parents, joins)
+        edges = slab.sorted_edges(busy_edges(slab, labels.marks))
+        _feed(sweep_loops, edges, 2**17, h, slab.before.copy(), labels, parents, joins)
     return joins
 
 
-def _find_voids(slabs: list[Slab], loops: Bars, h: Homology) -> None:
+def _find_voids(slabs: list[Slab], loops: Records, h: Homology) -> None:
     n_rows = len(slabs[0].D)
     labels, fillings = no_labels(n_rows, 2), empty_sets(comb(n_rows, 2), n_rows)
     u, v = ends(loops["death"])
     for w in (loops["apex"], loops["witness"]):
         np.bitwise_or.at(fillings, (u * (u - 1) // 2 + v, w >> 6), ONE << (w & 63).view(np.uint64))
-    for slab in slabs:
-        graph = slab.before.copy()
-        for edges in _batches(slab.sorted_edges(slab.after ^ slab.before), h, edge_cost=2**13):
-            sweep_voids(edges, graph, labels, h, fillings)
+    for slab in takewhile(lambda _: not h.state[0]["full"], slabs):
+        edges = slab.sorted_edges(slab.after ^ slab.before)
+        _feed(sweep_voids, edges, 2**11, h, slab.before.copy(), labels, fillings)
 
 
-def _batches(edges: Edges, h: Homology, edge_cost: int) -> Iterator[Edges]:
-    """Batches of edges, between which Ctrl-C is heard and full storage is noticed."""
-    for block in row_blocks(len(edges), edge_cost):
-        if h.counts[0]["full"]:
-            return
-        yield edges[block]
+def _feed(sweep: Callable[..., int], edges: Edges, batch: int, h: Homology, *others: Any) -> None:
+    """Pass edges through a kernel in batches, between which Ctrl-C is heard."""
+    while len(edges) and not h.state[0]["full"]:
+        h.state[0]["work"] = 0
+        edges = edges[sweep(edges[:batch], h, *others) :]
 
 
-def _by_length(D: Floats, bars: Bars) -> tuple[Bars, Floats]:
+def _by_length(D: Floats, bars: Records) -> tuple[Records, Floats]:
     """The bars from long to short, and the diagram of those that have any length."""
     diagram = np.empty((len(bars), 2))
     births, deaths = diagram.T

@@ -14,7 +14,7 @@ from scipy.sparse.linalg import splu
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.topology._classes import Bars
+from skmanifoldcheck.topology._classes import Records
 from skmanifoldcheck.topology._edges import Edges, ends
 
 _ABSENT = -(2**15)
@@ -22,7 +22,9 @@ _LARGEST = 2**13
 _ODD_MULTIPLES = range(1, 28, 2)  # odd torsion leaves odd denominators
 
 
-def integer_cocycles(edges: Edges, n_rows: int, dead: Bars, births: Edges) -> list[Floats | None]:
+def integer_cocycles(
+    edges: Edges, n_rows: int, dead: Records, births: Edges
+) -> list[Floats | None]:
     """For each live loop, a cocycle that counts turns round it and round no other.
 
     Parameters
@@ -49,7 +51,7 @@ def integer_cocycles(edges: Edges, n_rows: int, dead: Bars, births: Edges) -> li
 
 
 def _equations(
-    edges: Edges, ranks: NDArray[np.int32], dead: Bars, births: Indices
+    edges: Edges, ranks: NDArray[np.int32], dead: Records, births: Indices
 ) -> tuple[sparse.csc_array, Indices]:
     """One equation for each edge that the fatal cycles depend on, and those edges' ranks."""
     (u, v), apex, witness = ends(dead["death"]), dead["apex"], dead["witness"]

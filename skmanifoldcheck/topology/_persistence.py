@@ -20,7 +20,7 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.distances import Metric, MetricSpace, MetricTagsMixin, metric_space
 from skmanifoldcheck.topology._circular import interpolate, loop_angles
-from skmanifoldcheck.topology._classes import Bars
+from skmanifoldcheck.topology._classes import Records
 from skmanifoldcheck.topology._filtration import RipsFiltration, check_exact
 from skmanifoldcheck.topology._landmarks import error_bound
 
@@ -36,7 +36,7 @@ class _Compass:
 
     space: MetricSpace
     rows: Indices
-    loops: Bars
+    loops: Records
     n_loops: int
 
     @cached_property

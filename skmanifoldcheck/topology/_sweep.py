@@ -26,7 +26,15 @@ from skmanifoldcheck.topology._bits import (
     lowest_bit,
     lowest_member,
 )
-from skmanifoldcheck.topology._classes import DETOUR, Homology, give_birth, known_label, reconcile
+from skmanifoldcheck.topology._classes import (
+    DETOUR,
+    Homology,
+    Records,
+    give_birth,
+    known_label,
+    needs_pause,
+    reconcile,
+)
 from skmanifoldcheck.topology._edges import Edges, ends
 
 Simplex: TypeAlias = tuple[int, int, int]  # an edge has -1 as its third vertex
@@ -45,7 +53,7 @@ class Labels(NamedTuple):
     values: np.ndarray
     marks: Words
     sets: Words
-    detours: np.ndarray
+    detours: Records
 
 
 def no_labels(n_vertices: int, degree: int) -> Labels:
@@ -59,17 +67,22 @@ def no_labels(n_vertices: int, degree: int) -> Labels:
 
 @kernel
 def sweep_loops(
-    edges: Edges, graph: Words, labels: Labels, h: Homology, parents: Indices, joins: Edges
-) -> None:
-    """Add edges to the graph. ``joins`` receives the edge that ends each connected piece."""
-    link, counts = labels.sets[_LINK], h.counts[0]
-    for edge in edges:
+    edges: Edges, h: Homology, graph: Words, labels: Labels, parents: Indices, joins: Edges
+) -> int:
+    """Add edges to the graph until a pause is due, and return how many.
+
+    ``parents`` is a union-find forest, and ``joins`` receives the edge that ends each root.
+    """
+    link, state = labels.sets[_LINK], h.state[0]
+    for count, edge in enumerate(edges):
+        if needs_pause(state):
+            return count
         u, v = ends(edge)
         label = 0
         if intersect(graph, u, graph, v, link):
-            if counts.born > counts.dead and _is_marked(labels.marks, (u, v, -1), link):
+            if state.born > state.dead and _is_marked(labels.marks, (u, v, -1), link):
                 n_detours = _list_detours(graph, labels, h.sums, (u, v, -1))
-                label = known_label(h.sums, counts, labels.detours, n_detours)
+                label = known_label(h.sums, state, labels.detours, n_detours)
                 if label < 0:
                     label = reconcile(h, labels.detours, n_detours, edge)
         else:
@@ -81,14 +94,20 @@ def sweep_loops(
         if label:
             _set_label(labels, (u, v, -1), label)
         connect(graph, u, v)
+    return len(edges)
 
 
 @kernel
-def sweep_voids(edges: Edges, graph: Words, labels: Labels, h: Homology, fillings: Words) -> None:
-    """Add edges, each with its triangles; ``fillings`` marks the pairs of them that end loops."""
-    sets, counts = labels.sets, h.counts[0]
+def sweep_voids(edges: Edges, h: Homology, graph: Words, labels: Labels, fillings: Words) -> int:
+    """Add edges, each with its fan of triangles, until a pause is due; return how many.
+
+    ``fillings`` has a row per edge, with the vertices of the detours that ended loops there.
+    """
+    sets, state = labels.sets, h.state[0]
     waiting, link = sets[_WAITING], sets[_LINK]
-    for edge in edges:
+    for count, edge in enumerate(edges):
+        if needs_pause(state):
+            return count
         u, v = ends(edge)
         if intersect(graph, u, graph, v, waiting):
             _open_fan(sets, fillings, facet_index(u, v))
@@ -96,11 +115,11 @@ def sweep_voids(edges: Edges, graph: Words, labels: Labels, h: Homology, filling
             w, label = _next_in_fan(graph, sets, link), 0
             if w < 0:
                 w, label = lowest_member(sets, _WAITING), give_birth(h, edge)
-            elif counts.born == counts.dead:
+            elif state.born == state.dead:
                 _widen_fan(graph, sets, w)
             elif _is_marked(labels.marks, (u, v, w), link):
                 n_detours = _list_detours(graph, labels, h.sums, (u, v, w))
-                label = known_label(h.sums, counts, labels.detours, n_detours)
+                label = known_label(h.sums, state, labels.detours, n_detours)
                 if label < 0:
                     label = reconcile(h, labels.detours, n_detours, edge)
             if label:
@@ -108,6 +127,7 @@ def sweep_voids(edges: Edges, graph: Words, labels: Labels, h: Homology, filling
             sets[_WAITING, w >> 6] ^= bit(w)
             sets[_FAN, w >> 6] |= bit(w)
         connect(graph, u, v)
+    return len(edges)
 
 
 @inlined
@@ -156,7 +176,7 @@ def _is_marked(marks: Words, simplex: Simplex, link: Words) -> bool:
 
 
 @inlined
-def _list_detours(graph: Words, labels: Labels, sums: np.ndarray, simplex: Simplex) -> int:
+def _list_detours(graph: Words, labels: Labels, sums: Records, simplex: Simplex) -> int:
     """List a detour through each piece of the link, unless all labels there are empty."""
     root = _labelled_vertex(labels, sums, simplex)
     count = _find_pieces(graph, labels.sets, root, labels.detours) if root >= 0 else 0
@@ -170,7 +190,7 @@ def _list_detours(graph: Words, labels: Labels, sums: np.ndarray, simplex: Simpl
 
 
 @inlined
-def _labelled_vertex(labels: Labels, sums: np.ndarray, simplex: Simplex) -> int:
+def _labelled_vertex(labels: Labels, sums: Records, simplex: Simplex) -> int:
     """A vertex of the link whose detour passes a label, or -1. Emptied labels lose their marks."""
     found = -1
     for side in range(_n_sides(simplex)):
@@ -189,7 +209,7 @@ def _labelled_vertex(labels: Labels, sums: np.ndarray, simplex: Simplex) -> int:
 
 
 @inlined
-def _find_pieces(graph: Words, sets: Words, root: int, detours: np.ndarray) -> int:
+def _find_pieces(graph: Words, sets: Words, root: int, detours: Records) -> int:
     """Count the connected pieces of the link, and write down a vertex of each, ``root`` first.
 
     The root's piece is never searched in full: any other search ends as soon as it meets it.
