@@ -166,7 +166,7 @@ class MapDisplay(Display):
         if points.shape[1] != 2:
             raise ValueError(f"A map has two columns; got {points.shape[1]}.")
         dots = partial(ax.scatter, s=marker_area(len(points)), linewidths=0, clip_on=False)
-        alpha = np.full(len(points), 0.85)
+        alpha: Any = np.full(len(points), 0.85)
         alpha[chosen(self.faded, len(points))] = 0.08
         values = self._values()
         artists: dict[str, Artist]

@@ -22,7 +22,7 @@ from skmanifoldcheck.plotting._map import MapDisplay
 from skmanifoldcheck.plotting._spectrum import LoadingsDisplay
 
 _SIZE = (4.0, 3.4)  # inches: on a phone, the text is still legible
-_AXES = (0.16, 0.135, 0.82, 0.815)
+_AXES = (0.175, 0.135, 0.805, 0.815)
 _MAX_VECTOR_DOTS = 600
 _RULES = "#59636e"
 _SETTINGS = {

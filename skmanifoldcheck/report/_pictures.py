@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from skmanifoldcheck.dimension import reconstruction_error
 from skmanifoldcheck.inference import Finding
@@ -17,6 +18,7 @@ from skmanifoldcheck.plotting import (
     NullDisplay,
     PersistenceDiagramDisplay,
     ReconstructionErrorDisplay,
+    ShepardDisplay,
     SingularValueDisplay,
 )
 from skmanifoldcheck.plotting._display import Display, pc_name
@@ -45,6 +47,7 @@ _TESTS = {
 _MIN_COMPONENTS = 50
 _MAX_ELONGATION = 2.5  # a longer map is stretched, or its rows would be a line
 _SERIES_ROWS = 120
+_SHEPARD_ROWS = 150
 
 
 class Picture(NamedTuple):
@@ -82,7 +85,7 @@ class Pictures:
         opens_page = kind == self._first_kind and report.verdict != "faithful"
         match kind:
             case "lost_neighbors" if opens_page and report.labels is None:
-                return self._false_neighbors()
+                return self._shepard()
             case "lost_neighbors":
                 return self._map(self._pca("trustworthiness"))
             case "fold" if opens_page:
@@ -100,8 +103,11 @@ class Pictures:
                 return self._map(view, highlight=driving, row_names=names)
             case "time_series":
                 return self._series()
-        view = report.views.get(kind)
-        return self._view(kind, view) if view and not opens_page else None
+        return (
+            self._view(kind, report.views[kind])
+            if kind in report.views and not opens_page
+            else None
+        )
 
     def tests_of(self, finding: Finding) -> list[Picture]:
         """Each test behind a finding, against its null."""
@@ -171,7 +177,8 @@ class Pictures:
         """A finding's own view. A whole shell looks filled, so a void is shown in a slice."""
         if kind not in ("voids", "hidden_void"):
             return self._map(view)
-        picture = self._map(view, faded=~self._report.check.voids.in_slice[self._report.shown])
+        voids: Any = self._report.check.voids
+        picture = self._map(view, faded=~voids.in_slice[self._report.shown])
         note = f"Rows in front of it and behind it are faint. {picture.note}"
         return picture._replace(title="A slice through the void", note=note)
 
@@ -211,17 +218,14 @@ class Pictures:
         note = "Past it, a further component recovers little of the table."
         return Picture(ReconstructionErrorDisplay(errors, elbow=elbow), "The elbow", note)
 
-    def _false_neighbors(self) -> Picture:
-        """Where t-SNE puts the rows that the PCA plot crowds round its worst-placed row."""
+    def _shepard(self) -> Picture:
         report = self._report
-        plot = report.scores[report.shown, :2]
-        worst = np.nanargmin(report.check.row_trustworthiness[report.shown])
-        spot = np.argsort(np.hypot(*(plot - plot[worst]).T))[: min(10, len(plot) // 4 + 1)]
-        picture = self._map(self._tsne("euclidean"), highlight=spot, max_names=0)
-        return picture._replace(
-            title="The worst spot of the PCA plot, as t-SNE sees it",
-            note=f"In the PCA plot, the {len(spot)} ringed rows lie side by side.",
-        )
+        scores = report.scores[report.shown[:: 1 + len(report.shown) // _SHEPARD_ROWS]]
+        note = "Pairs at the bottom touch in the plot; further right, they are far apart in truth."
+        if scores.shape[1] < report.spectrum.numerical_rank:
+            note += f" The data here is its first {scores.shape[1]} components."
+        display = ShepardDisplay(pdist(scores), pdist(scores[:, :2]))
+        return Picture(display, "Distances in the PCA plot and in the data", note)
 
     def _series(self) -> Picture:
         scores = self._report.scores[:_SERIES_ROWS, 0]

@@ -94,6 +94,11 @@ def test_every_finding_has_a_picture_and_the_largest_page_is_under_5_mb():
     assert len(html.encode()) < 5_000_000
 
 
+def test_false_neighbours_are_shown_row_by_row_and_pair_by_pair():
+    html = ManifoldCheck().fit(make_shape("round_gaussian", 80, random_state=0).X).report_.to_html()
+    assert "Trustworthiness of the row" in html and "Distance in the map" in html
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "X",
