@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Indices, Table
 from skmanifoldcheck.distances import Metric, Neighbors, metric_space
 
@@ -10,11 +11,23 @@ from skmanifoldcheck.distances import Metric, Neighbors, metric_space
 _SQUARED_METRICS = ("cosine", "correlation", "sqeuclidean")
 
 
-def fingerprints(X: Table) -> Floats:
+def inner_point(X: Table) -> Floats:
+    """Column medians of a few rows: a point within the data, exact on constant columns."""
+    probe = X[:: -(-X.shape[0] // 64)]
+    probe = probe.toarray() if sparse.issparse(probe) else probe
+    return np.sort(probe, axis=0)[len(probe) // 2].astype(np.float64)
+
+
+def fingerprints(X: Table, origin: Floats | None = None) -> Floats:
     """A number for each row: the same for equal rows, and all but surely not for others."""
-    weights = np.cos(np.arange(1, X.shape[1] + 1)) / X.shape[1]
+    n_rows, n_columns = X.shape
+    weights = np.cos(np.arange(1, n_columns + 1)) / n_columns
+    origin = inner_point(X) if origin is None else origin
     # Unlike BLAS, both of these sum equal rows in the same order wherever they stand.
-    return X @ weights if sparse.issparse(X) else np.einsum("ij,j->i", X, weights)
+    if sparse.issparse(X):
+        return X @ weights - origin @ weights
+    blocks = row_blocks(n_rows, n_columns, budget=2**16)
+    return np.concatenate([np.einsum("ij,j->i", X[rows] - origin, weights) for rows in blocks])
 
 
 def first_of_each(keys: Floats) -> Indices:

@@ -16,7 +16,7 @@ from skmanifoldcheck._validation import (
     precision_of,
     unit_scale,
 )
-from skmanifoldcheck.dimension._distinct import fingerprints, first_of_each
+from skmanifoldcheck.dimension._distinct import fingerprints, first_of_each, inner_point
 
 MAX_COMPONENTS = 10_000
 MAX_SPARSE_LOADINGS = 200_000_000
@@ -41,8 +41,8 @@ class Spectrum:
     n_samples : int
     precision : float
         The relative round-off of the table's numbers.
-    row_keys : ndarray
-        A fingerprint of each distinct row, up to 100 for each column.
+    row_keys, key_origin : ndarray
+        A fingerprint of each distinct row, up to 100 for each column, and the point they start at.
     """
 
     singular_values: Floats
@@ -51,6 +51,7 @@ class Spectrum:
     n_samples: int
     precision: float
     row_keys: Floats
+    key_origin: Floats
 
     @property
     def explained_variance(self) -> Floats:
@@ -128,11 +129,11 @@ def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
     """The spectrum of a checked table, together with any rows that came ``earlier``."""
     n_rows, n_columns = X.shape
     _check_shape(X)
-    probe = _dense(X[:: -(-n_rows // 64)])
-    # A median lies within the data and is exact on a constant column.
-    origin = np.sort(probe, axis=0)[len(probe) // 2]
+    origin = inner_point(X)
     values, axes, mean = (_tall_svd if n_rows > n_columns else _wide_svd)(X, origin)
-    part = Spectrum(values, _oriented(axes), mean, n_rows, precision_of(X), _row_keys(X))
+    key_origin = origin if earlier is None else earlier.key_origin
+    keys = _row_keys(X, key_origin)
+    part = Spectrum(values, _oriented(axes), mean, n_rows, precision_of(X), keys, key_origin)
     whole = part if earlier is None else _merge(earlier, part)
     if not (whole.singular_values[0] > 0 and whole.varying.any()):
         raise ValueError("X has no variance: all of its rows are the same.")
@@ -228,10 +229,10 @@ def _oriented(axes: Floats) -> Floats:
     return np.ascontiguousarray(axes * np.sign(largest)[:, None])
 
 
-def _row_keys(X: Table) -> Floats:
+def _row_keys(X: Table, origin: Floats) -> Floats:
     ample, keys = _AMPLE_ROWS * X.shape[1], np.empty(0)
     for rows in row_blocks(X.shape[0], 1, budget=max(ample + ample // 8, 4096)):
-        keys = np.union1d(keys, fingerprints(X[rows].astype(np.float64, copy=False)))
+        keys = np.union1d(keys, fingerprints(X[rows], origin))
         if len(keys) >= ample:
             break
     return keys[:ample]
@@ -248,4 +249,5 @@ def _merge(a: Spectrum, b: Spectrum) -> Spectrum:
         n_samples=n_rows,
         precision=max(a.precision, b.precision),
         row_keys=np.union1d(a.row_keys, b.row_keys)[: _AMPLE_ROWS * len(shift)],
+        key_origin=a.key_origin,
     )

@@ -4,7 +4,10 @@ The product settles every point that is clearly nearer or farther than the neigh
 bound on its round-off. The few others are measured directly.
 """
 
+from collections.abc import Callable
+
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._parallel import row_blocks
@@ -17,8 +20,8 @@ _UNDERFLOW = 1e-35
 class RankCounter:
     """Counts the points that lie nearer to one point than another does."""
 
-    def __init__(self, points: Floats, precision: float) -> None:
-        self._points, self._precision = np.require(points, requirements=["C", "W"]), precision
+    def __init__(self, points: Floats) -> None:
+        self._points = np.require(points, requirements=["C", "W"])
         n_points, n_columns = points.shape
         center = np.median(points[:: -(-n_points // 31)], axis=0)
         # Rows of (b, |b|^2): the product with (-2 a, 1) is |a - b|^2 - |a|^2.
@@ -29,9 +32,16 @@ class RankCounter:
             squares = np.vecdot(shifted, shifted)
             self._rough[block, :-1], self._rough[block, -1] = shifted, squares
             self._lengths[block] = np.sqrt(squares)
+        self._typical = typical_distance(lambda rows: pdist(points[rows]), n_points)
 
-    def ranks(self, own: Indices, rows: Indices, columns: Indices, shrink: float) -> Indices:
-        """The rank of each point in ``columns`` as seen from point ``own[rows]``."""
+    def ranks(
+        self, own: Indices, rows: Indices, columns: Indices, shrink: float, slack: Floats
+    ) -> Indices:
+        """The rank of each point in ``columns`` as seen from point ``own[rows]``.
+
+        To count as nearer, a point must lie within ``shrink`` times the distance, less the row's
+        ``slack`` in units of the typical distance.
+        """
         factors = -2 * self._rough[own]
         factors[:, -1] = 1
         estimates = factors @ self._rough.T
@@ -39,8 +49,7 @@ class RankCounter:
 
         radii = np.empty(len(rows))
         _measure(self._points, own[rows], columns, radii)
-        slack = self._precision * np.abs(self._points[own]).max(axis=1)
-        radii = np.maximum(radii * shrink - slack[rows], 0)
+        radii = (radii * shrink - slack[rows] * self._typical).clip(0)
         lengths = self._lengths[own[rows]]
         reach = lengths + np.minimum(lengths + radii, self._lengths.max())
         errors = (factors.shape[1] + 8) * 2.0**-24 * reach**2 + _UNDERFLOW
@@ -49,6 +58,12 @@ class RankCounter:
         ranks = np.empty(len(rows), dtype=np.intp)
         _count_nearer(self._points, own, rows, estimates, windows, radii, ranks)
         return ranks
+
+
+def typical_distance(among: Callable[[slice], Floats], n_rows: int) -> float:
+    """The median of the distances among a few rows, leaving out zeros."""
+    distances = among(slice(None, None, -(-n_rows // 16)))
+    return float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
 
 @kernel(fastmath={"reassoc"})

@@ -9,10 +9,12 @@ from scipy import sparse
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices, Table, precision_of
 from skmanifoldcheck.distances import Metric, metric_space
-from skmanifoldcheck.metrics._counting import RankCounter
+from skmanifoldcheck.metrics._counting import RankCounter, typical_distance
 
 # Distances this close are equal but for the arithmetic that gave them.
 _TIE = 1e-12
+# Whatever the offset, distances this far apart, relative to a typical one, are no tie.
+_MAX_SLACK = 1e-4
 # Past this many neighbours a row, sorting its distances is quicker than searching for each.
 _FEW_NEIGHBORS = 64
 
@@ -48,6 +50,7 @@ class Side:
         self.space, self.rows = metric_space(X, metric), rows
         self.extent = float(self.space.between([0]).max())
         self.unit = self.extent or 1.0
+        self._typical = typical_distance(self.space.pairwise, self.space.n_rows)
         self.nearest = np.empty((len(rows), 0), dtype=np.intp)
         self.settled = np.zeros(len(rows), dtype=bool)
         self._X, self._has_points = X, isinstance(self.space.coordinates, np.ndarray)
@@ -55,12 +58,20 @@ class Side:
         self.precision = 2 * precision_of(X)
         self.slack = np.zeros(len(rows))
         if metric == "euclidean" and not sparse.issparse(X):
-            self.slack = self.precision * np.maximum(X.max(axis=1), -X.min(axis=1))[rows]
+            magnitudes = np.maximum(X.max(axis=1), -X.min(axis=1))[rows]
+            self.slack = np.minimum(self.precision * magnitudes, _MAX_SLACK * self._typical)
 
     @cached_property
-    def counter(self) -> RankCounter | None:
-        """A quick way to a few ranks, where the metric has dense coordinates."""
-        return RankCounter(self.space.coordinates, self.precision) if self._has_points else None
+    def _counter(self) -> RankCounter:
+        return RankCounter(self.space.coordinates)
+
+    def count_ranks(self, part: slice | Indices, neighbors: Neighborhoods) -> Indices | None:
+        """The ranks of a few neighbours with no distance matrix, where that can be done."""
+        own, (rows, columns, _) = self.rows[part], neighbors
+        if not self._has_points or len(rows) > _FEW_NEIGHBORS * len(own):
+            return None
+        shrink, slack = 1 - _TIE - self.precision, 1e-15 + self.slack[part] / self._typical
+        return self._counter.ranks(own, rows.copy(), columns.copy(), shrink, slack)
 
     def search(self, k: int, n_jobs: int | None) -> None:
         """Find the k nearest ahead of a sweep, which then measures only rows with a tie."""
@@ -77,6 +88,7 @@ class Distances:
         self._side, self._part = side, part
         self._rows, self.unit = side.rows[part], side.unit
         self._own = np.arange(len(self._rows)), self._rows
+        # Not cached_property, whose lock in Python 3.11 would let one thread work at a time.
         self._values: Floats | None = None
         self._ranks: Ranks | None = None
 
@@ -110,13 +122,8 @@ class Distances:
 
     def ranks_of(self, neighbors: Neighborhoods) -> Indices:
         """The best rank that a tie allows each of the other side's neighbours on this side."""
-        rows, columns, _ = neighbors
-        side = self._side
-        if side.counter is None or len(rows) > _FEW_NEIGHBORS * len(self._rows):
-            return self.ranks.first[rows, columns]
-        return side.counter.ranks(
-            self._rows, rows.copy(), columns.copy(), 1 - _TIE - side.precision
-        )
+        counted = self._side.count_ranks(self._part, neighbors)
+        return self.ranks.first[neighbors.rows, neighbors.columns] if counted is None else counted
 
 
 def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:

@@ -39,7 +39,7 @@ def test_units_offset_and_constant_columns_do_not_matter(rule):
         X * 1e150,
         X * 1e-200,
         X + 1e9,
-        np.c_[X, np.full((200, 40), 0.1)],
+        np.c_[X, np.full((200, 40), 0.1), np.full(200, 1.7e18)],
         sparse.csr_array(X),
     ):
         assert rule.fit(table).dimension_ == pytest.approx(expected)

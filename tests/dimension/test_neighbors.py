@@ -103,7 +103,16 @@ def test_order_rotation_offset_units_and_layout_do_not_matter(Rule):
     X = make_shape("sphere", 300, n_features=5, random_state=0).X
     rule = Rule().fit(X)
     turned = X @ special_ortho_group.rvs(5, random_state=0)
-    for table in turned, X + 1e7, X * 1e150, X * 1e-150, X.astype("f4"), sparse.csr_array(X):
+    stamped = np.c_[X, np.full(300, 1.7e18)]
+    for table in (
+        turned,
+        stamped,
+        X + 1e7,
+        X * 1e150,
+        X * 1e-150,
+        X.astype("f4"),
+        sparse.csr_array(X),
+    ):
         other = Rule().fit(table[::-1])
         assert other.dimension_ == pytest.approx(rule.dimension_, rel=1e-4)
         assert_allclose(other.transform(table), rule.transform(X), rtol=1e-3)

@@ -45,6 +45,7 @@ EVEN = {
     "repeated rows, tall": (lambda g: np.tile(g.normal(size=(80, 50)), (20, 1)), 0),
     "repeated columns": (lambda g: with_copies(low(g, 300, 30, 2, 0.3)), 2),
     "signal in two columns": (lambda g: g.normal(size=(300, 30)) * np.r_[9, 7, [1] * 28], 2),
+    "time stamp": (lambda g: np.c_[low(g, 200, 20, 3, 0.5), np.full(200, 1.7e18)], 3),
     "circle": (lambda g: CIRCLE, 2),
     "turned circle": (lambda g: CIRCLE @ np.linalg.qr(g.normal(size=(3, 3))).Q, 2),
 }

@@ -139,6 +139,11 @@ def test_a_perfect_map_scores_perfectly(data, mapped):
     assert_allclose(overall(scores), [name != "stress" for name in UNLABELLED], atol=1e-6)
 
 
+def test_a_huge_constant_column_does_not_make_everything_a_tie():
+    stamped = np.c_[X, np.full(120, 1.7e18)]
+    assert_allclose(overall(map_scores(stamped, Y)), overall(map_scores(X, Y)), atol=2e-3)
+
+
 def test_a_collapsed_map_scores_as_chance():
     scores = map_scores(X[np.argsort(LABELS)], np.zeros((120, 2)), np.sort(LABELS))
     assert_allclose([scores.rnx_auc, scores.shepard_correlation], 0, atol=1e-10)
