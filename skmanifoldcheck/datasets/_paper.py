@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from skmanifoldcheck._validation import Seed
+
 # The paper prints the first three. The others are made up: their median gives its
 # threshold of 4.75, and all nine square to the 88 * 9 of a standardised table.
 _SINGULAR_VALUES = (24.36, 12.2, 4.63, 3.3, 2.945, 1.98, 1.6, 1.2, 0.95)
 
 
-def make_paper_spectrum(
-    *, random_state: int | np.random.Generator | np.random.RandomState | None = None
-) -> np.ndarray:
+def make_paper_spectrum(*, random_state: Seed = None) -> np.ndarray:
     """Draw a synthetic 88 x 9 Gaussian blob with the spectrum that the paper reports.
 
     This is not the paper's table of fossil teeth, and it has no ring. It shares that

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from skmanifoldcheck._validation import Seed, check_choice, check_number
 from skmanifoldcheck.datasets._families import FAMILIES
 from skmanifoldcheck.datasets._samplers import Sample, Sampler
 
@@ -50,7 +51,7 @@ def make_shape(
     unevenness: float = 0.0,
     outliers: float | None = None,
     rounding: float = 0.0,
-    random_state: int | Generator | np.random.RandomState | None = None,
+    random_state: Seed = None,
 ) -> Shape:
     """Draw a table whose clusters, loops, voids and dimension are known.
 
@@ -89,19 +90,27 @@ def make_shape(
     >>> torus.X.shape, torus.n_loops, torus.n_voids
     ((300, 10), 2, 1)
     """
+    check_choice(name, "name", SHAPE_NAMES)
     family = FAMILIES[name]
     noise = family.noise if noise is None else noise
     outliers = family.outliers if outliers is None else outliers
+    check_number(n_samples, "n_samples", integer=True, low=1)
+    check_number(outliers, "outliers", low=0, high=1)
+    for parameter, value in {
+        "noise": noise,
+        "unevenness": unevenness,
+        "rounding": rounding,
+    }.items():
+        check_number(value, parameter, low=0)
     rng = np.random.default_rng(random_state)
 
     points, latent, labels = _draw_unevenly(family.sampler, n_samples, unevenness, rng)
     strays = rng.choice(n_samples, size=round(outliers * n_samples), replace=False)
     low, high = points.min(axis=0), points.max(axis=0)
-    points = points.copy()
     points[strays] = low + (high - low) * rng.uniform(-0.25, 1.25, points[strays].shape)
     latent[strays], labels[strays] = np.nan, -1
 
-    X = _embed(points, n_features or family.n_features or points.shape[1], rng)
+    X = _embed(points, family.n_features if n_features is None else n_features, rng)
     X += rng.normal(scale=noise, size=X.shape)
     if rounding:
         X = rounding * np.round(X / rounding)
@@ -120,10 +129,9 @@ def _draw_unevenly(sampler: Sampler, n: int, unevenness: float, rng: Generator) 
     return Sample(*(values[rows] for values in pool))
 
 
-def _embed(points: np.ndarray, n_features: int, rng: Generator) -> np.ndarray:
+def _embed(points: np.ndarray, n_features: int | None, rng: Generator) -> np.ndarray:
     needed = points.shape[1]
-    if n_features < needed:
-        raise ValueError(f"This shape needs n_features of at least {needed}, got {n_features}.")
-    if n_features == needed:
+    if n_features is None or n_features == needed:
         return points
+    check_number(n_features, "n_features", integer=True, low=needed)
     return points @ np.linalg.qr(rng.normal(size=(n_features, needed)))[0].T

@@ -1,6 +1,7 @@
 """Which bars of a diagram are loops: those with a closed rim round a hole that is too empty."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.distances._squared import squared_distances
 from skmanifoldcheck.inference._counts import shortfall, typical_count
 from skmanifoldcheck.inference._holes import Diagram, Hole
-from skmanifoldcheck.inference._rims import OPPOSITE, Phases, has_gap, is_beaded
+from skmanifoldcheck.inference._rims import OPPOSITE, Closure, Phases, closure, is_beaded
 from skmanifoldcheck.inference._sketches import View, thinning
 
 _MIN_RATIO = 1.5  # of death to birth; a square of a lattice reaches the root of 2
@@ -27,6 +28,10 @@ class Loop(Hole):
     rim: NDArray[np.bool_]  # the landmarks that border the hole
     phases: Phases  # of the rows under test
 
+    @cached_property
+    def closure(self) -> Closure:
+        return closure(self.sketch.signal, self.phases)
+
     def angles(self, rows: Floats) -> Floats:
         """The angle of any rows round the loop."""
         landmarks, view, _ = self.sketch
@@ -42,10 +47,11 @@ class Loop(Hole):
 
     def repeats(self, other: "Loop") -> bool:
         """Whether closed paths of rows cannot go round one of two loops without the other."""
-        # The product of two phases holds the sum of their angles, and the quotient the difference.
-        shortest = np.minimum(np.abs(self.phases), np.abs(other.phases))
+        # Then the sum or the difference of their angles closes far later than either does.
+        signal, shortest = self.sketch.signal, np.minimum(np.abs(self.phases), np.abs(other.phases))
+        usual = max(self.closure.step, other.closure.step)
         return any(
-            has_gap(self.sketch.signal, shortest * np.sign(self.phases * phases))
+            closure(signal, shortest * np.sign(self.phases * phases)).step > 1.5 * usual
             for phases in (other.phases, other.phases.conj())
         )
 
@@ -76,8 +82,10 @@ def _candidate(diagram: Diagram, bar: int) -> Loop:
 
 def _is_closed(loop: Loop) -> bool:
     """A view may close a gap that the signal has, or show one that the signal's noise hides."""
-    views = dict.fromkeys([loop.sketch.signal, loop.sketch.view])
-    return not (is_beaded(loop.phases) or any(has_gap(view, loop.phases) for view in views))
+    _, view, signal = loop.sketch
+    if is_beaded(loop.phases) or loop.closure.is_gap:
+        return False
+    return view is signal or not closure(view, loop.phases).is_gap
 
 
 def _phases(points: Floats, landmarks: Floats, angles: Floats, death: float) -> Phases:

@@ -1,12 +1,13 @@
 """Whether a loop's rim is closed, or only seems so across a gap or a series of valleys."""
 
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.inference._counts import shortfall
 from skmanifoldcheck.inference._sketches import View
 
@@ -21,33 +22,48 @@ _JOINING_DEGREE = 6
 _N_SECTORS = 48
 
 
-def has_gap(view: View, phases: Phases) -> bool:
-    """Whether every way round crosses a gap that the spacing of the rows cannot explain.
+class Closure(NamedTuple):
+    """How a path of rows first goes round a loop."""
 
-    Neighbours are joined, nearest first, until a path winds round the loop. The last step is
-    the gap. Chance leaves gaps that are short for their neighbourhood, or have few rows
-    along them; an arc, a helix or a roll has a long one with many.
+    step: float  # its longest step; infinite if there is no such path
+    is_gap: bool  # whether the spacing of the rows cannot explain that step
+
+
+def closure(view: View, phases: Phases) -> Closure:
+    """Join neighbours on the rim, nearest first, until a path winds round the loop.
+
+    Chance leaves a last step that is short for its neighbourhood, or that few rows face.
+    An arc, a helix or a roll leaves a long one, with many rows on both banks.
     """
     angles, on_rim = np.angle(phases[view.graph_rows]), np.abs(phases[view.graph_rows]) > _ON_RIM
-    others, lengths = view.neighbors
-    rows = np.broadcast_to(np.arange(len(angles))[:, None], others.shape)
-    usable = on_rim[rows] & on_rim[others] & (np.cos(angles[rows] - angles[others]) > OPPOSITE)
-    starts, ends = rows[usable], others[usable]
-    # A step is no shorter than its ends' own neighbourhoods, so that strays make no bridge.
-    cores = lengths[:, 2]
-    steps = np.maximum(lengths[usable], np.maximum(cores[starts], cores[ends]))
-    order = np.argsort(steps)
-    starts, ends, steps = starts[order], ends[order], steps[order]
+    starts, ends, steps = _steps(view.neighbors, angles, on_rim)
     pieces, unwound = np.arange(len(angles)), angles.copy()
     last_join, closing = _unwind(starts, ends, pieces, unwound)
-    if closing < 0 or (gap := steps[closing]) > 2.5 * steps[last_join]:
-        return True
+    if closing < 0:
+        return Closure(np.inf, True)
+    step = steps[closing]
     across = (pieces[starts] == pieces[ends]) & (np.abs(unwound[starts] - unwound[ends]) > np.pi)
-    across &= steps < 2 * gap
+    across &= steps <= 2 * step
     banks = np.union1d(starts[across], ends[across])
-    degree = max(np.count_nonzero(lengths[banks] <= gap) / len(banks), 1)
+    degree = max(np.count_nonzero(view.neighbors.distances[banks] <= step) / len(banks), 1)
     # The widest chance gap in a thin ring has about 2 log(n) rows on its banks.
-    return bool(len(banks) * (1 - _JOINING_DEGREE / degree) > 4 * np.log(len(angles)))
+    is_crowded = len(banks) * (1 - _JOINING_DEGREE / degree) > 4 * np.log(len(angles))
+    return Closure(step, bool(is_crowded or step > 2.5 * steps[last_join]))
+
+
+def _steps(
+    neighbors: Neighbors, angles: Floats, on_rim: NDArray[np.bool_]
+) -> tuple[Indices, Indices, Floats]:
+    """The ends and lengths of the steps along the rim, shortest first."""
+    others, lengths = neighbors
+    usable = (
+        on_rim[:, None] & on_rim[others] & (np.cos(angles[:, None] - angles[others]) > OPPOSITE)
+    )
+    starts, ends = np.nonzero(usable)[0], others[usable]
+    # No step is shorter than its ends' distance to a third neighbour: strays make no bridge.
+    steps = np.maximum(lengths[usable], np.maximum(lengths[starts, 2], lengths[ends, 2]))
+    order = np.argsort(steps)
+    return starts[order], ends[order], steps[order]
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.vq import vq
 
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.dimension import compute_spectrum, gavish_donoho_rank
+from skmanifoldcheck.dimension import Spectrum, compute_spectrum, gavish_donoho_rank
 from skmanifoldcheck.distances import Neighbors, metric_space
 
 MIN_ROWS = 16
@@ -17,7 +17,7 @@ _MAX_COMPONENTS = 24
 _MIN_NOISY_WIDTH = 7  # with fewer columns, the median singular value may be signal
 _MAX_WHITENED = 4
 _MAX_PURSUED = 12
-_MAX_LANDMARKS = 500
+_FINEST = 250  # landmarks at most, for each dimension of a hole
 _GRAPH_ROWS = 1500
 _N_NEIGHBORS = 50
 # How many landmarks a sketch has, and the share of the densest rows that they sum up.
@@ -38,7 +38,7 @@ class View:
 
     @property
     def allowance(self) -> float:
-        """The share of a rim's density that a filled hole keeps: a sphere's shadow is pale inside."""
+        """The share of the rim's density due in a filled hole: a sphere's shadow is paler there."""
         return 1.0 if self.complete else 0.6
 
     @property
@@ -71,19 +71,19 @@ def sketches(rows: Floats, dimension: int) -> list[Sketch]:
         return []
     signal, *others, widest = found
     drawn = [sketch for view in (signal, *others) for sketch in grains(view, signal)]
-    if (finest := min(len(rows) // 10, _MAX_LANDMARKS)) > 1.5 * _GRAINS[-1][0]:
+    if (finest := min(len(rows) // 8, _FINEST * dimension)) > 1.5 * _GRAINS[-1][0]:
         drawn.append(Sketch(_centers(widest.points, finest), widest, signal))
     return drawn
 
 
 def grains(view: View, signal: View) -> list[Sketch]:
-    """One view from coarse to fine. Sparse rows are left out, unless there are few rows."""
+    """One view from coarse to fine. Sparse rows are left out, where rows are to spare."""
     n_rows = len(view.points)
     reference = metric_space(view.points[thinning(n_rows, 1000)])
     sparseness = reference.query(view.points, 10).distances[:, -1]
     drawn = []
     for size, share in _GRAINS:
-        dense = sparseness <= np.quantile(sparseness, share if n_rows > 100 else 1)
+        dense = sparseness <= np.quantile(sparseness, share if n_rows > 3 * size else 1)
         drawn.append(Sketch(_centers(view.points[dense], size), view, signal))
         if size >= n_rows:
             break
@@ -99,8 +99,7 @@ def views(rows: Floats, dimension: int) -> list[View]:
     width = min(spectrum.numerical_rank, _MAX_COMPONENTS)
     if width < dimension:
         return []
-    rank = gavish_donoho_rank(spectrum).rank if width >= _MIN_NOISY_WIDTH else 0
-    n_signal = min(max(rank, dimension), width) if rank >= 2 else width
+    n_signal = min(max(_signal_rank(spectrum), dimension), width)
     spreads = np.sqrt(spectrum.explained_variance[:width])
     raw, white = (spectrum.components[:width].T / unit for unit in (spreads[0], spreads))
 
@@ -112,6 +111,14 @@ def views(rows: Floats, dimension: int) -> list[View]:
         maps.append((white[:, :size] @ turn, False))
     maps.append((raw, True))
     return [View(middle, axes, (rows - middle) @ axes, complete) for axes, complete in maps]
+
+
+def _signal_rank(spectrum: Spectrum) -> int:
+    """How many components stand above the noise; all, if there is no noise to be told apart."""
+    # Lost signal can join what is apart, and kept noise does little harm: take the larger rank.
+    rank = max(gavish_donoho_rank(spectrum, noise=noise).rank for noise in ("auto", "white"))
+    width = spectrum.numerical_rank
+    return rank if rank >= 2 and width >= _MIN_NOISY_WIDTH else width
 
 
 def _hollowest(whitened: Floats, dimension: int) -> Floats:

@@ -39,7 +39,7 @@ def angles_round_tube(loop: Loop, level: float, rows: Floats) -> list[Floats]:
         sketches = grains(replace(whitened, complete=False), signal)
         judged = (find_loops(persistence(sketch, 1), level)[:1] for sketch in sketches)
         for tube in richest(judged, level):
-            if not _follows(np.sign(tube.phases), along):
+            if not (_follows(np.sign(tube.phases), along) or tube.repeats(loop)):
                 return [tube.angles(section(signal.project(rows)))]
     return []
 

@@ -1,6 +1,9 @@
 """How many voids are real."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
 
 from skmanifoldcheck._validation import Seed, Table
 from skmanifoldcheck.distances import Metric
@@ -34,9 +37,13 @@ class VoidTest(HoleTest):
     n_rows_used : int
         How many rows were tested, after sampling and counting copies once.
     plane : ndarray of shape (n_samples, 2)
-        Every row turned into one plane, keeping its distance from the first void's centre;
-        without a void, the leading principal components.
+        All rows in the widest plane through the first void's centre; without a void, the
+        leading principal components.
+    in_slice : ndarray of shape (n_samples,)
+        Which rows lie near that plane, and so show the void as a ring; without a void, all.
     """
+
+    in_slice: NDArray[np.bool_] = field(repr=False)
 
 
 def void_test(
@@ -81,4 +88,6 @@ def void_test(
     found = search(
         X, 2, find_voids, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
     )
-    return VoidTest(count=len(found.holes), null=_NULL, **found.fields)
+    voids, points = found.holes, found.points
+    in_slice = voids[0].in_slice(points) if voids else np.ones(len(points), dtype=bool)
+    return VoidTest(count=len(voids), null=_NULL, in_slice=in_slice, **found.fields)

@@ -1,0 +1,171 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+from scipy.spatial.distance import pdist, squareform
+from scipy.stats import ortho_group
+from sklearn.datasets import load_iris, load_wine
+from sklearn.preprocessing import scale
+
+from skmanifoldcheck.datasets import SHAPE_NAMES, make_paper_spectrum, make_shape
+from skmanifoldcheck.inference import loop_test
+
+RING = make_shape("ring", 150, n_features=3, random_state=0)
+
+
+def circle(angles):
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def agreement(found, true):
+    return max(abs(np.exp(1j * (found + sign * true)).mean()) for sign in (1, -1))
+
+
+def counts(name, n_samples, draws, **options):
+    shapes = (make_shape(name, n_samples, random_state=seed, **options) for seed in range(draws))
+    return np.array([loop_test(shape.X).count for shape in shapes])
+
+
+@pytest.mark.parametrize("name", SHAPE_NAMES)
+def test_every_family_gets_its_count(name):
+    shape = make_shape(name, random_state=7)
+    result = loop_test(shape.X)
+    assert result.count == shape.n_loops
+    assert (result.pvalue <= 0.05) == (result.statistic >= result.threshold) == (result.count > 0)
+    assert result.angles.shape == (500, result.count)
+    assert result.plane.shape == (500, 2)
+
+
+@pytest.mark.parametrize(("name", "n_samples"), [("disc", 60), ("square", 120), ("arc", 60)])
+def test_false_alarms_stay_under_alpha(name, n_samples):
+    assert np.mean(counts(name, n_samples, 60) > 0) <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "n_samples", "options", "truth"),
+    [
+        ("ring", 45, {}, 1),
+        ("ring", 88, {"noise": 0.15, "n_features": 9}, 1),
+        ("ring", 400, {"noise": 0.28}, 1),
+        ("ring", 300, {"rounding": 0.25}, 1),
+        ("torus", 600, {"noise": 0.18}, 2),
+    ],
+)
+def test_power(name, n_samples, options, truth):
+    assert np.mean(counts(name, n_samples, 10, **options) == truth) >= 0.9
+
+
+def test_tables_that_imitate_a_ring_have_none():
+    steps = np.linspace(0, 6 * np.pi, 300)
+    tables = [
+        make_paper_spectrum(random_state=0),
+        np.repeat(make_shape("disc", 80, random_state=0).X, 5, axis=0),
+        make_shape("disc", rounding=0.3, random_state=0).X,
+        np.column_stack([circle(steps), steps / 10]),
+        circle(np.linspace(0, 5.5, 80)),
+        load_iris().data,
+        scale(load_wine().data),
+    ]
+    assert [loop_test(X).count for X in tables] == [0] * len(tables)
+
+
+def test_a_knot_counts_once_although_its_shadow_crosses_itself():
+    rng = np.random.default_rng(0)
+    t = rng.uniform(0, 2 * np.pi, 400)
+    knot = np.column_stack([circle(t) + 2 * circle(-2 * t), np.sin(3 * t)])
+    assert loop_test(knot + rng.normal(scale=0.08, size=knot.shape)).count == 1
+
+
+def test_angles_and_plane_show_a_hidden_ring():
+    shape = make_shape("hidden_ring", random_state=0)
+    result = loop_test(shape.X)
+    assert agreement(result.angles[:, 0], shape.latent[:, 0]) > 0.95
+    assert agreement(np.angle(scale(result.plane) @ [1, 1j]), shape.latent[:, 0]) > 0.95
+
+
+def test_a_torus_gets_both_of_its_angles():
+    shape = make_shape("torus", random_state=0)
+    angles = loop_test(shape.X).angles
+    for true in shape.latent.T:
+        assert max(agreement(found, true) for found in angles.T) > 0.85
+
+
+def test_a_long_table_is_sampled_and_every_row_gets_an_angle():
+    shape = make_shape("ring", 20_000, random_state=0)
+    result = loop_test(shape.X)
+    assert (result.count, result.n_rows_used) == (1, 6000)
+    assert agreement(result.angles[:, 0], shape.latent[:, 0]) > 0.95
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda X: X[::-1],
+        lambda X: X[:, ::-1],
+        lambda X: X @ ortho_group.rvs(3, random_state=0),
+        lambda X: X + 1e9,
+        lambda X: X * 1e150,
+        lambda X: X * 1e-150,
+        lambda X: X.astype("f4"),
+        lambda X: np.repeat(X, 3, axis=0),
+        lambda X: np.column_stack([X, np.ones(len(X))]),
+        np.asfortranarray,
+        sparse.csr_array,
+        pd.DataFrame,
+    ],
+)
+def test_what_must_not_matter(change):
+    result = loop_test(change(RING.X))
+    assert result.count == 1
+    assert result.statistic == pytest.approx(loop_test(RING.X).statistic, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [lambda C: (C * 100 + 120).astype("u1"), lambda C: C + 1e9, lambda C: C * 1e-150],
+)
+def test_twenty_even_steps_round_a_circle(change):
+    assert loop_test(change(circle(np.linspace(0, 2 * np.pi, 20, endpoint=False)))).count == 1
+
+
+@pytest.mark.parametrize("metric", ["cosine", "cityblock", "geodesic", "diffusion", "resistance"])
+def test_other_metrics(metric):
+    assert loop_test(RING.X, metric=metric).count == 1
+
+
+def test_precomputed_distances_equal_coordinates():
+    given = loop_test(squareform(pdist(RING.X)), metric="precomputed")
+    assert given.statistic == pytest.approx(loop_test(RING.X).statistic)
+
+
+def test_workers_and_pickling_change_nothing():
+    X = RING.X.copy()
+    X.flags.writeable = False
+    serial, parallel = loop_test(X), pickle.loads(pickle.dumps(loop_test(X, n_jobs=2)))
+    assert serial.pvalue == parallel.pvalue
+    assert_array_equal(serial.angles, parallel.angles)
+
+
+def test_alpha_sets_the_threshold():
+    X = make_shape("ring", 40, random_state=0).X
+    pvalue = loop_test(X).pvalue
+    assert [loop_test(X, alpha=pvalue * factor).count for factor in (1.1, 0.9)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    "X", [np.full((20, 3), 0.1), np.eye(2), np.arange(50.0)[:, None], np.outer(range(50), [1, 2])]
+)
+def test_degenerate_tables_have_no_loop(X):
+    result = loop_test(X)
+    assert (result.count, result.pvalue) == (0, 1)
+    assert result.plane.shape == (len(X), 2)
+
+
+def test_bad_input_is_named():
+    with pytest.raises(ValueError, match="NaN in row 1"):
+        loop_test([[0, 1], [np.nan, 2], [3, 4]])
+    with pytest.raises(ValueError, match="alpha"):
+        loop_test(RING.X, alpha=0)
