@@ -72,7 +72,7 @@ def to_svg(display: Display, name: str) -> Svg:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
         display.plot(_axes_for(display), legend=False)
         _flatten_crowds(display.ax_)
-        display.figure_.savefig(text, format="svg", dpi=200, metadata=_NO_METADATA)
+        display.figure_.savefig(text, format="svg", dpi=170, metadata=_NO_METADATA)
     keys = [_key(name, artist) for name, artist in display.artists_.items()]
     return Svg(_inline(text.getvalue()), keys, _places(display))
 
