@@ -7,6 +7,7 @@ from scipy.special import betaln, digamma, zeta
 
 from skmanifoldcheck._validation import Floats
 
+_LEAST_LOG = -500.0  # the weight of a component that has lost its rows stays positive
 _LARGEST_SHAPE = 1e130
 _LARGE_SHAPE = 1e5  # past it, a difference of digammas is more accurate as a series
 
@@ -42,7 +43,7 @@ class Components(NamedTuple):
 
     @classmethod
     def from_logs(cls, logs: Floats) -> "Components":
-        values = np.exp(logs)
+        values = np.exp(np.maximum(logs, _LEAST_LOG))
         a, b = values[:, 1:].reshape(len(logs), 2, -1).swapaxes(0, 1)
         return cls(values[:, 0] / values[:, 0].sum(), a, b)
 
