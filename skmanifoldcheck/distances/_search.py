@@ -35,6 +35,7 @@ class PointIndex:
         self._points = points
         self._tree: KDTree | None = None
         self._cells: Cells | None = None
+        self._dimension: float | None = None
 
     def nearest(
         self, queries: Table, k: int, *, approximate: bool = False, n_jobs: int | None = None
@@ -51,7 +52,7 @@ class PointIndex:
             with threadpool_limits(None if n_jobs in (None, 1) else 1, "blas"):
                 self._cells = self._cells or Cells(points, n_jobs)
                 return Neighbors(*self._cells.nearest(queries, k, n_jobs))
-        if n_points > 25 * int(k) * 2**n_columns:  # where a k-d tree breaks even
+        if self._suits_tree(int(k)):
             self._tree = self._tree or KDTree(points)
             search, size = partial(_ask_tree, self._tree), 2**18 // k
         else:
@@ -60,12 +61,31 @@ class PointIndex:
         blocks = row_blocks(len(queries), 1, budget=size)
         return _gather(lambda block: search(queries[block], k), blocks, k, n_jobs)
 
+    def _suits_tree(self, k: int) -> bool:
+        """Whether the points are many for their dimension. The break-even sizes are measured."""
+        n_points, n_columns = self._points.shape
+        if n_points > 25 * k * 2**n_columns:
+            return True
+        if n_points < max(4_000, 300 * k) or n_columns > 64:
+            return False
+        if self._dimension is None:
+            self._dimension = _local_dimension(self._points)
+        return self._dimension <= 0.6 * np.log2(n_points * 10 / max(k, 10))
+
 
 def nearest_by_blocks(
     distances_of: Callable[[slice], Floats], shape: tuple[int, int], k: int, n_jobs: int | None
 ) -> Neighbors:
     """The k smallest entries of each row of a distance matrix that is never held whole."""
     return _gather(lambda block: _smallest(distances_of(block), k), row_blocks(*shape), k, n_jobs)
+
+
+def _local_dimension(points: Floats) -> float:
+    """A rough dimension, from how the distances to a few points' neighbours grow."""
+    squares = Screen(points).nearest(points[:: len(points) // 32], 9)[1][:, 1:]
+    squares = squares[squares[:, 0] > 0]
+    growths = np.log(squares[:, -1:]) - np.log(squares[:, :-1])
+    return 2 / growths.mean() if growths.any() else np.inf
 
 
 def _ask_tree(tree: KDTree, queries: Floats, k: int) -> tuple[Indices, Floats]:

@@ -47,6 +47,15 @@ def test_few_columns_and_sparse_rows_give_the_same_neighbours(form):
     assert_allclose(found.distances, squares, atol=1e-13)
 
 
+@pytest.mark.parametrize(("rank", "uses_tree"), [(2, True), (20, False)])
+def test_a_sheet_in_many_columns_is_searched_by_the_tree(rank, uses_tree):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(5_000, rank)) @ rng.normal(size=(rank, 20))
+    index = PointIndex(points)
+    assert_array_equal(index.nearest(points[:99], 5).indices, by_sorting(points[:99], points, 5)[0])
+    assert (index._tree is not None) == uses_tree
+
+
 def test_approximate_search_misses_few_and_answers_each_query_alone():
     points = make_blobs(15_000, 12, centers=20, random_state=0)[0]
     points = points @ np.random.default_rng(0).normal(size=(12, 80))

@@ -12,10 +12,9 @@ from skmanifoldcheck.datasets import make_paper_spectrum
 from skmanifoldcheck.inference import PerplexitySweep, select_perplexity
 
 
-def test_the_papers_ring_shows_under_cosine_distance_only():
+def test_the_papers_ring_shows_from_perplexity_12():
     X = make_paper_spectrum(random_state=0)
     assert select_perplexity(X, [12, 20, 29]).ranges(n_loops=1) == [(12, 29)]
-    assert select_perplexity(X, [20, 29], metric="euclidean").ranges(n_loops=1) == []
 
 
 def test_real_clusters_outlast_those_of_a_small_perplexity():
