@@ -21,6 +21,7 @@ from skmanifoldcheck.distances import Metric
 
 # Enough for two whole shells of a cubic lattice in up to five dimensions.
 _LATTICE_NEIGHBORS = 60
+_PILOT_ROWS = 128
 
 
 class NeighborRule(LocalDimension):
@@ -48,15 +49,14 @@ class NeighborRule(LocalDimension):
         self._take_rows(X)
         n_rows = self._distinct.n_rows
         rows = self._distinct.sample(self.max_samples)
-        radii = self._radii(rows, max(self._neighbors_needed(), REGULARITY_NEIGHBORS))
-        radii = without_twins(radii)
-        self.regular_ = are_regular(radii)
+        pilot = self._radii(self._distinct.sample(_PILOT_ROWS), REGULARITY_NEIGHBORS)
+        self.regular_ = are_regular(without_twins(pilot))
         if self.regular_:
             slopes = self._inverse_growth(rows)
             # Rows that are all equally far apart are the corners of a simplex.
             self.dimension_ = float(1 / slopes[slopes > 0].mean() if slopes.any() else n_rows - 1)
         else:
-            self.dimension_ = self._dimension(radii)
+            self.dimension_ = self._dimension(rows)
         return self
 
     def _local_dimensions(self, X: Table) -> Floats:
@@ -83,10 +83,7 @@ class NeighborRule(LocalDimension):
         return statistic(rows)[places].reshape(nearest.shape).mean(axis=1)
 
     @abstractmethod
-    def _neighbors_needed(self) -> int: ...
-
-    @abstractmethod
-    def _dimension(self, radii: Floats) -> float: ...
+    def _dimension(self, rows: Indices) -> float: ...
 
     @abstractmethod
     def _inverses(self, X: Table) -> Floats: ...
@@ -144,12 +141,9 @@ class TwoNNID(NeighborRule):
         self.max_samples = max_samples
         self.n_jobs = n_jobs
 
-    def _neighbors_needed(self) -> int:
-        return 2
-
-    def _dimension(self, radii: Floats) -> float:
+    def _dimension(self, rows: Indices) -> float:
         check_number(self.discard_fraction, "discard_fraction", low=0, high=0.5)
-        return two_nn_slope(radii, self.discard_fraction)
+        return two_nn_slope(without_twins(self._radii(rows, 2)), self.discard_fraction)
 
     def _inverses(self, X: Table) -> Floats:
         return self._pooled(X, lambda rows: mean_log_ratio(self._radii(rows, 2)))
@@ -203,11 +197,9 @@ class LevinaBickelID(NeighborRule):
         self.max_samples = max_samples
         self.n_jobs = n_jobs
 
-    def _neighbors_needed(self) -> int:
-        return self.n_neighbors
-
-    def _dimension(self, radii: Floats) -> float:
-        return float(1 / mean_log_ratio(radii[:, : self.n_neighbors]).mean())
+    def _dimension(self, rows: Indices) -> float:
+        radii = without_twins(self._radii(rows, self.n_neighbors))
+        return float(1 / mean_log_ratio(radii).mean())
 
     def _inverses(self, X: Table) -> Floats:
         return mean_log_ratio(self._radii_around(X, self.n_neighbors))
