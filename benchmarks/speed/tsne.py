@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import openTSNE
 import openTSNE.sklearn
+from joblib import parallel_config
 from sklearn import manifold
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.decomposition import PCA
@@ -136,7 +137,9 @@ def grid_search(estimator, X):
     search = GridSearchCV(
         estimator, GRID, scoring=score, cv=[(fitted, held_out)], refit=False, n_jobs=n_jobs()
     )
-    return search.fit(X).best_score_
+    # As by default: the workers would otherwise each inherit this run's whole thread count.
+    with parallel_config("loky", inner_max_num_threads=1):
+        return search.fit(X).best_score_
 
 
 RACES = [
