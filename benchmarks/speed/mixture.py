@@ -18,13 +18,16 @@ def _levels(n_rows: int, n_columns: int, k: int, shrink: int) -> np.ndarray:
 
 
 def _race(n_rows: int, n_columns: int, k: int, target: float | None = None) -> Race:
-    gaussian = partial(GaussianMixture, k, covariance_type="diag", random_state=0)
+    gaussian = partial(GaussianMixture, k, random_state=0)
+    peers = {"GaussianMixture": lambda X: gaussian().fit(X)}
+    if n_columns > 1:
+        peers["diagonal GaussianMixture"] = lambda X: gaussian(covariance_type="diag").fit(X)
     return Race(
         job=f"BetaMixture, {k} components",
         data=f"{n_rows:,} x {n_columns}",
         make=partial(_levels, n_rows, n_columns, k),
         ours=lambda X: BetaMixture(k, n_jobs=n_jobs()).fit(X),
-        peers={"GaussianMixture": lambda X: gaussian().fit(X)},
+        peers=peers,
         targets={"GaussianMixture": target} if target else {},
         quality=lambda X, mixture: mixture.score(X),
         warm_shrink=max(1, n_rows // 5_000),

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.mixture._beta import Floor, sufficient_statistics
 
-_THINNED_ROWS = 10_000
+_THINNED_ROWS = 5_000
 _BINS = 512
 _TIE_CHANCE = 0.04  # as with 25 equally likely levels
 _LEAST_STEPS = 0.6  # a component whose sd is this many rounding steps cannot see single levels
@@ -54,7 +54,7 @@ def distinct_rows(unit: Floats, weights: Floats) -> Rows:
     else:
         key = (unit * np.random.default_rng(0).uniform(1, 2, unit.shape[1])).sum(axis=1)
         order = np.argsort(key)
-        unit, weights = unit[order], weights[order]
+        unit, weights = unit.T.take(order, axis=1).T, weights[order]
     is_first = np.r_[True, (unit[1:] != unit[:-1]).any(axis=1)]
     if not is_first.all():
         unit, weights = unit[is_first], np.add.reduceat(weights, np.flatnonzero(is_first))
@@ -74,7 +74,7 @@ def thinned(rows: Rows) -> Rows:
     share = cumulative[-1] / _THINNED_ROWS
     hits = np.searchsorted(cumulative, (np.arange(_THINNED_ROWS) + 0.5) * share)
     chosen, counts = np.unique(hits, return_counts=True)
-    return Rows(rows.unit[chosen], rows.statistics[:, chosen], counts * share)
+    return Rows(rows.unit[chosen], rows.statistics.take(chosen, axis=1), counts * share)
 
 
 def _binned(rows: Rows) -> Rows:

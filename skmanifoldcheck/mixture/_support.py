@@ -25,6 +25,7 @@ class Support:
         cls, X: Floats, weights: Floats, support: Any, *, keep_mass: bool
     ) -> tuple["Support", Floats]:
         """The support of the training rows, and those rows as EM is to see them."""
+        X = np.asfortranarray(X)  # all that follows goes column by column
         learned = isinstance(support, str) and support == "data"
         counted = slice(None) if weights.all() else weights > 0
         span = np.array([X[counted].min(axis=0), X[counted].max(axis=0)])
