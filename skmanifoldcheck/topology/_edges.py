@@ -20,9 +20,9 @@ _END_BITS = 14
 _END_MASK = 2**_END_BITS - 1
 _PLACE_BITS = 63 - 2 * _END_BITS
 # The share of all pairs that lies below each cut. Slabs grow, but stay thin among the outliers.
-_SHARES = np.append(np.geomspace(0.002, 0.6, 13), [0.8, 0.93, 0.98])
+_SHARES = np.append(np.geomspace(0.002, 0.16, 6), [0.29, 0.45, 0.66, 0.9])
 _SMALLEST_SLAB = 4096
-_SMALLEST_SLAB_PER_ROW = 8
+_SMALLEST_SLAB_PER_ROW = 16
 
 
 @inlined
@@ -49,7 +49,7 @@ class Slab(NamedTuple):
         patterns = self.D.view(np.int64)
         edges = edges[: _pack(patterns, graph, low, shift, edges)]
         edges.sort()
-        if not _in_order(patterns, edges):
+        if not _mend_order(patterns, edges):
             edges = edges[np.argsort(self.D[ends(edges)], kind="stable")]
         return edges
 
@@ -102,11 +102,15 @@ def _pack(patterns: Edges, graph: Words, low: int, shift: int, edges: Edges) -> 
 
 
 @kernel
-def _in_order(patterns: Edges, edges: Edges) -> bool:
-    """Did no two lengths that were rounded to one place end up the wrong way round?"""
-    in_order = True
-    for i in range(1, len(edges)):
-        if not (edges[i - 1] ^ edges[i]) >> 2 * _END_BITS:
+def _mend_order(patterns: Edges, edges: Edges) -> bool:
+    """Sort by insertion the lengths that were rounded to one place; give up if there are many."""
+    moves_left = len(edges) + 1
+    for start in range(1, len(edges)):
+        i = start
+        while i and moves_left and not (edges[i - 1] ^ edges[i]) >> 2 * _END_BITS:
             (a, b), (u, v) = ends(edges[i - 1]), ends(edges[i])
-            in_order &= patterns[a, b] <= patterns[u, v]
-    return in_order
+            if patterns[a, b] <= max(patterns[u, v], 0):
+                break
+            edges[i - 1], edges[i] = edges[i], edges[i - 1]
+            i, moves_left = i - 1, moves_left - 1
+    return moves_left > 0

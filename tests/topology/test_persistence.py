@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from skmanifoldcheck import RipsPersistence
 from skmanifoldcheck._parallel import thread_map
@@ -32,18 +33,19 @@ def assert_same(a, b, unit=1.0):
         assert bottleneck_distance(ours / unit, theirs) < 1e-6
 
 
-@pytest.mark.parametrize(
-    "settings",
-    [{}, {"max_dimension": 2, "n_loops": 2, "n_landmarks": 15}, {"metric": "precomputed"}],
-)
+@pytest.mark.parametrize("settings", [{}, {"max_dimension": 2, "n_loops": 2, "n_landmarks": 15}])
 def test_contract(settings):
-    rips = RipsPersistence(**settings)
-    if rips.metric == "precomputed":
-        from sklearn.utils.estimator_checks import check_estimator
+    check_contract(RipsPersistence(**settings))
 
-        check_estimator(rips, on_skip=None)
-    else:
-        check_contract(rips)
+
+@pytest.mark.filterwarnings("ignore")
+def test_contract_on_precomputed_distances():
+    wrong_width = {
+        "check_estimators_nan_inf": "its table is no set of distances to the fitted rows"
+    }
+    check_estimator(
+        RipsPersistence("precomputed"), expected_failed_checks=wrong_width, on_skip=None
+    )
 
 
 def test_feature_names():
