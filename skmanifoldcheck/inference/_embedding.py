@@ -20,12 +20,11 @@ from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference._clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference._coordinates import coordinates
 from skmanifoldcheck.inference._faults import Comparison
-from skmanifoldcheck.inference._finding import Finding
+from skmanifoldcheck.inference._finding import Finding, counted
 from skmanifoldcheck.inference._folds import fold_share
 from skmanifoldcheck.inference._loops import LoopTest, loop_test
-from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._ties import spread_ties
-from skmanifoldcheck.inference._voids import void_test
+from skmanifoldcheck.inference._voids import VoidTest, void_test
 from skmanifoldcheck.metrics import trustworthiness
 
 MIN_ROWS = 4
@@ -68,7 +67,7 @@ class EmbeddingCheck:
     fold_share: float
     clusters: ClusterTest = field(repr=False)
     loops: LoopTest = field(repr=False)
-    voids: ShapeTest = field(repr=False)
+    voids: VoidTest = field(repr=False)
     map_clusters: ClusterTest = field(repr=False)
     map_loops: LoopTest = field(repr=False)
     row_trustworthiness: Floats = field(repr=False)
@@ -146,7 +145,7 @@ def check_embedding(
     by_row = _row_trustworthiness(X, Y, metric, rng, n_jobs)
     overall = float(np.nanmean(by_row))
     misplaced = np.argsort(by_row, kind="stable")[: np.sum(by_row < _MISPLACED)]
-    lost = () if overall >= _FAITHFUL else (_lost_neighbors(overall, by_row),)
+    lost = () if overall >= _FAITHFUL else (_lost_neighbors(overall, len(misplaced)),)
     return EmbeddingCheck(
         verdict="misleading" if faults else "incomplete" if lost else "faithful",
         findings=faults + lost,
@@ -170,12 +169,11 @@ def _row_trustworthiness(
     return by_row
 
 
-def _lost_neighbors(overall: float, by_row: Floats) -> Finding:
-    share = np.sum(by_row < _MISPLACED) / np.isfinite(by_row).sum()
+def _lost_neighbors(overall: float, n_misplaced: int) -> Finding:
     return Finding(
         "lost_neighbors",
         "Many rows that are neighbours in the plot are not neighbours in the data.",
         f"Trustworthiness is {overall:.3f}, where a faithful plot has at least {_FAITHFUL} and a "
-        f"random one 0.5; {share:.0%} of the rows are badly misplaced.",
+        f"random one 0.5. It is below {_MISPLACED} for {counted(n_misplaced, 'row')}.",
         "Read the plot's overall layout, but not which rows lie close together.",
     )

@@ -42,12 +42,13 @@ class Comparison:
     test_clusters: Callable[[Floats], ClusterTest]
 
     def faults(self) -> Iterator[Finding]:
+        holes = [*self._hidden_loops(), *self._hidden_voids()]
         yield from self._hidden_clusters()
-        yield from self._hidden_loops()
-        yield from self._hidden_voids()
+        yield from holes
         yield from self._invented_clusters()
         yield from self._invented_loops()
-        yield from self._folds()
+        if not holes:  # the two sides of a hidden hole are a fold too
+            yield from self._folds()
 
     @cached_property
     def _neighbors(self) -> Indices:
@@ -86,7 +87,8 @@ class Comparison:
             return
         angles = self.loops.angles[self.rows]
         agreement = np.cos(angles[self._neighbors] - angles[:, None]).mean(axis=(0, 1)).min()
-        if agreement < _MIN_ANGLE_AGREEMENT or not self._is_projection:
+        filled_in = self.loops.pvalue < _PLAIN and self.map_loops.pvalue > _NO_HINT
+        if agreement < _MIN_ANGLE_AGREEMENT or filled_in or not self._is_projection:
             yield Finding(
                 "hidden_loop",
                 "The plot hides a loop: the rows close round a hole that it does not show.",

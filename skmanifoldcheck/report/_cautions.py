@@ -12,6 +12,7 @@ from skmanifoldcheck.report._table import NO_LABEL
 
 _FEW_ROWS = 50
 _MAX_SERIES_ROWS = 50_000
+_MIN_STEPS = 20
 _N_FOLDS = 5
 
 
@@ -28,30 +29,37 @@ def few_rows(n_distinct: int) -> Iterator[Finding]:
 
 
 def time_series(scores: Floats, clusters: Indices) -> Iterator[Finding]:
-    """Steps to the next row are shorter than steps further on, in two components or more.
+    """Steps to the next row are shorter than steps further on, in two directions or more.
 
-    Sorting by one column shortens steps of both kinds, and sorting by group shortens neither.
+    Sorting by a column does that to one direction, and sorting by group to none.
     """
     scores, clusters = scores[:_MAX_SERIES_ROWS, :5], clusters[:_MAX_SERIES_ROWS]
     lag = max(5, len(scores) // 20)
-    if len(scores) < 4 * lag:
+    near = _steps(scores, clusters, 1)
+    # Several lags, since any one of them may be the series' period.
+    far = np.vstack([_steps(scores, clusters, round(lag * share)) for share in (0.7, 1, 1.2)])
+    if min(len(near), len(far)) < _MIN_STEPS:
         return
-    with np.errstate(invalid="ignore", divide="ignore"):
-        ratio = np.sort(_mean_step(scores, clusters, 1) / _mean_step(scores, clusters, lag))[1]
-    if ratio < min(0.75, 1 - 3 / np.sqrt(len(scores))):
+    # Directions along which both kinds of step are uncorrelated.
+    whitening = np.linalg.pinv(np.linalg.qr(far, mode="r"))
+    directions = whitening @ np.linalg.svd(near @ whitening, full_matrices=False)[2].T
+    short, long = (np.median(np.abs(steps @ directions), axis=0) for steps in (near, far))
+    ratio = np.sort(np.divide(short, long, out=np.ones_like(long), where=long > 1e-9))[1]
+    if ratio < min(0.7, 1 - 4 / np.sqrt(len(near))):
         yield Finding(
             "time_series",
             "The rows look like a time series: each is much like the one before it.",
-            f"The step to the next row is only {ratio:.0%} of the step to the row {lag:,} further "
-            "on.",
+            f"The step to the next row is only {ratio:.0%} of the step to a row about {lag:,} "
+            "further on.",
             "The tests assume independent rows, so their p-values are too small here. Thin the "
             "rows and check that the findings hold.",
         )
 
 
-def _mean_step(scores: Floats, clusters: Indices, lag: int) -> Floats:
-    within = clusters[lag:] == clusters[:-lag]
-    return within @ np.abs(scores[lag:] - scores[:-lag]) / within.sum()
+def _steps(scores: Floats, clusters: Indices, lag: int) -> Floats:
+    """The moves to the row ``lag`` further on, unless it is a copy or in another cluster."""
+    steps = scores[lag:] - scores[:-lag]
+    return steps[(clusters[lag:] == clusters[:-lag]) & steps.any(axis=1)]
 
 
 def driving_rows(scores: Floats, row_names: np.ndarray) -> Iterator[Finding]:
@@ -97,7 +105,7 @@ def groups_elsewhere(scores: Floats, labels: np.ndarray) -> Iterator[Finding]:
             "groups_elsewhere",
             "The labelled groups differ in ways that the plot does not show.",
             f"A linear rule names the group of {before:.0%} of held-out rows from the two plotted "
-            f"components, and of {after:.0%} from {scores.shape[1]}.",
+            f"components, and of {after:.0%} from the first {scores.shape[1]}.",
             f"Plot PC{first} against PC{second}, or use discriminant analysis.",
         )
 

@@ -17,7 +17,7 @@ _FAULTS = {
     "invented_loop": "invents a loop",
     "fold": "folds the data onto itself",
 }
-_LONG_COSINE_BAR = 0.4  # a whole circle of directions has 1.5
+_LONG_COSINE_BAR = 0.5  # a whole circle of directions has 1.5
 
 
 def headline(check: EmbeddingCheck) -> str:
@@ -42,13 +42,6 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
             _evidence(clusters),
             "Compare the clusters with what you know about the rows, and study each on its own.",
         )
-    else:
-        yield Finding(
-            "one_piece",
-            "No clusters were found: the rows form one piece.",
-            _evidence(clusters),
-            "A clustering method will still return groups; read them as slices of a continuum.",
-        )
     if loops.count:
         yield Finding(
             "loops",
@@ -64,11 +57,19 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
             _evidence(voids),
             "Look for a constraint, such as a fixed length, that keeps rows out of the middle.",
         )
+    if clusters.count == 1:
+        yield Finding(
+            "one_piece",
+            "No clusters were found: the rows form one piece.",
+            _evidence(clusters, "cannot reject"),
+            "A clustering method will still return groups; read them as slices of a continuum.",
+        )
     if not (loops.count or voids.count):
         yield Finding(
             "no_holes",
             "No loop and no void was found.",
-            f"Loops: {p_text(loops.pvalue)}. Voids: {p_text(voids.pvalue)}.",
+            f"Chance explains the best candidate for a loop ({p_text(loops.pvalue)}) and for a "
+            f"void ({p_text(voids.pvalue)}).",
             "Do not read a ring in any map of this table as a cycle.",
         )
 
@@ -86,7 +87,10 @@ def dimension_finding(estimator: Any, dimension: float, paper: PaperAnalysis) ->
         source = "At no scale does the signal stand clear of the noise."
     elif hasattr(estimator, "scale_"):
         source = f"It is read from neighbourhoods of {estimator.scale_:,} rows."
-    advice = "Two coordinates can hold it." if dimension < 2.5 else "No 2-D map can hold all of it."
+    advice = (
+        f"Expect about {counted(max(1, round(dimension)), 'underlying factor')}, and keep at least "
+        f"{counted(max(2, round(dimension), *rules), 'component')} for further work."
+    )
     return Finding("dimension", sentence, f"{source} {linear}", advice)
 
 
@@ -103,7 +107,5 @@ def ring_of_directions(check: EmbeddingCheck, paper: PaperAnalysis) -> Iterator[
         )
 
 
-def _evidence(test: ShapeTest) -> str:
-    return (
-        f"{p_text(test.pvalue)} against the null hypothesis: {test.null[0].lower()}{test.null[1:]}"
-    )
+def _evidence(test: ShapeTest, outcome: str = "rejects") -> str:
+    return f'The test {outcome} ({p_text(test.pvalue)}) this hypothesis: "{test.null}"'

@@ -32,6 +32,8 @@ class PaperAnalysis:
         dimension of curved data.
     threshold : float
         The Gavish-Donoho threshold on the singular values.
+    beta : float
+        The table's aspect ratio, which sets that threshold.
     maps : dict of ndarray of shape (n_shown, 2)
         The t-SNE maps.
     perplexity : float
@@ -48,6 +50,7 @@ class PaperAnalysis:
 
     dimension_rules: dict[str, float]
     threshold: float
+    beta: float
     maps: dict[str, Floats]
     perplexity: float
     kl_divergences: dict[str, float]
@@ -84,6 +87,7 @@ def paper_analysis(X: Floats, spectrum: Spectrum, seed: int, n_jobs: int | None)
             "participation_ratio": participation_ratio(spectrum),
         },
         threshold=signal.threshold,
+        beta=signal.beta,
         maps={metric: model.embedding_ for metric, model in tsne.items()},
         perplexity=tsne["cosine"].perplexity_,
         kl_divergences={metric: model.kl_divergence_ for metric, model in tsne.items()},

@@ -118,7 +118,6 @@ class Pictures:
         """The spectrum, the rules that read it, and the loadings."""
         report, spectrum = self._report, self._report.spectrum
         values = spectrum.singular_values[: self._n_components]
-        sides = spectrum.n_distinct, len(report.columns)
         return [
             Picture(
                 LoadingsDisplay(spectrum.components[:2], feature_names=report.columns),
@@ -132,7 +131,7 @@ class Pictures:
                 "Components above it are stronger than noise would make them.",
             ),
             Picture(
-                MarchenkoPasturDisplay(min(sides) / max(sides)),
+                MarchenkoPasturDisplay(report.paper.beta),
                 "Pure noise in a table of this shape",
                 "The threshold is set from this curve's median.",
             ),
@@ -177,8 +176,7 @@ class Pictures:
         """A finding's own view. A whole shell looks filled, so a void is shown in a slice."""
         if kind not in ("voids", "hidden_void"):
             return self._map(view)
-        voids: Any = self._report.check.voids
-        picture = self._map(view, faded=~voids.in_slice[self._report.shown])
+        picture = self._map(view, faded=~self._report.check.voids.in_slice[self._report.shown])
         note = f"Rows in front of it and behind it are faint. {picture.note}"
         return picture._replace(title="A slice through the void", note=note)
 

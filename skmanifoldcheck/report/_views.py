@@ -37,9 +37,6 @@ def views_of(
     def components(pair: tuple[int, int], caption: str, colour: str) -> View:
         return View(scores[:, pair], (f"PC{pair[0] + 1}", f"PC{pair[1] + 1}"), caption, colour)
 
-    def tsne(metric: str, caption: str, colour: str) -> View:
-        return View(paper.maps[metric], ("t-SNE 1", "t-SNE 2"), caption, colour)
-
     def found(plane: Floats, caption: str, colour: str) -> View:
         return View(plane[shown], ("Direction 1", "Direction 2"), caption, colour)
 
@@ -55,9 +52,12 @@ def views_of(
             case "fold" | "invented_loop" if scores.shape[1] > 2:
                 return components((0, 2), "The same rows seen from the side", "depth")
             case "lost_neighbors":
-                return tsne("euclidean", "t-SNE, which keeps more neighbours", "trustworthiness")
+                names, caption = ("t-SNE 1", "t-SNE 2"), "t-SNE, which keeps more neighbours"
+                return View(paper.maps["euclidean"], names, caption, "trustworthiness")
             case "ring_of_directions":
-                return tsne("cosine", "t-SNE of the directions from the mean", "labels")
+                directions = scores[:, :2] / np.linalg.norm(scores, axis=1, keepdims=True)
+                names = "PC1, rows scaled to length 1", "PC2, rows scaled to length 1"
+                return View(directions, names, "Each row's direction from the mean", "labels")
             case "groups_elsewhere" if groups is not None:
                 caption = "The components on which the groups differ most"
                 return components(telling_components(scores, groups), caption, "labels")
