@@ -41,7 +41,7 @@ class Slab(NamedTuple):
     after: Words
 
     def sorted_edges(self, graph: Words) -> Edges:
-        """Some of the slab's edges from short to long; ties go by the order of their ends."""
+        """The edges of a graph within the slab, from short to long, and by their ends if tied."""
         # Floats that are not negative rise with their bit patterns.
         low, high = np.abs([self.low, self.high]).view(np.int64).tolist()
         shift = max(0, (high - low).bit_length() - _PLACE_BITS)
@@ -55,7 +55,7 @@ class Slab(NamedTuple):
 
 
 def cut_into_slabs(D: Floats, top: float) -> list[Slab]:
-    """Slabs that hold all edges up to a radius between them."""
+    """Slabs that together hold every edge up to length ``top``."""
     shares = _SHARES[_SHARES * D.size / 2 > max(_SMALLEST_SLAB, _SMALLEST_SLAB_PER_ROW * len(D))]
     step = 1 + len(D) // 48
     sample = np.sort(D[::step, step // 2 :: step], axis=None)

@@ -1,4 +1,4 @@
-"""Edges that the sweep for loops can leave out, which late in a filtration is nearly all of them.
+"""Edges that the sweep for loops can leave out, which late in a filtration is most of them.
 
 Call a set of vertices *settled* in a slab if no edge among them has a label, and each of the
 slab's edges among them has a detour, through a settled vertex, from before the slab. Those edges
