@@ -1,9 +1,11 @@
 """The table of shapes: how each is drawn and what is true of it."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from skmanifoldcheck.datasets import _samplers as draw
 
@@ -21,8 +23,8 @@ class Family(NamedTuple):
     outliers: float = 0.0
 
 
-def _blobs(centers: np.ndarray, spread: object, **options: object) -> Family:
-    sampler = partial(draw.blobs, centers=centers, spread=spread, **options)
+def _blobs(centers: np.ndarray, spread: ArrayLike, shares: Sequence[float] | None = None) -> Family:
+    sampler = partial(draw.blobs, centers=centers, spread=spread, shares=shares)
     return Family(sampler, centers.shape[1], n_clusters=len(centers))
 
 
@@ -30,7 +32,7 @@ def _ring(sampler: draw.Sampler = draw.ring, noise: float = 0.1) -> Family:
     return Family(sampler, 1, n_loops=1, noise=noise)
 
 
-def _copies(family: Family, centers: np.ndarray, radii: object = 1) -> Family:
+def _copies(family: Family, centers: np.ndarray, radii: ArrayLike = 1) -> Family:
     return family._replace(
         sampler=partial(draw.copies, sampler=family.sampler, centers=centers, radii=radii),
         n_clusters=len(centers),

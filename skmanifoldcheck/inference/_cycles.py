@@ -60,7 +60,7 @@ def find_loops(diagram: Diagram, floor: float) -> list[Loop]:
     """Distinct loops with evidence above ``floor``, tried from long to short until a few fail."""
     births, deaths = diagram.filtration.diagrams[1].T
     loops: list[Loop] = []
-    for n_tried, bar in enumerate(np.flatnonzero(deaths > _MIN_RATIO * births)):
+    for n_tried, bar in enumerate(np.flatnonzero(deaths > _MIN_RATIO * births).tolist()):
         if n_tried - len(loops) == _MAX_FAILURES:
             break
         loop = _candidate(diagram, bar)

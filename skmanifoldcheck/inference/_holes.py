@@ -87,7 +87,7 @@ def search(
     rng = make_rng(random_state)
     sample = sample_rows(X.shape[0], _MAX_ROWS, rng)
     points = coordinates(X, metric, sample)
-    tested, _ = spread_ties(points[sample], rng)
+    tested = _without_ties(points[sample], rng)
 
     parts = [
         job_map(partial(persistence, degree=degree), sketches(rows, degree + 1), n_jobs)
@@ -130,6 +130,13 @@ def richest(judged: Iterable[list[Kind]], level: float) -> list[Kind]:
         key=lambda holes: sum(np.sqrt(hole.evidence - level) for hole in holes),
         default=[],
     )
+
+
+def _without_ties(rows: Floats, rng: np.random.Generator) -> Floats:
+    """Undo copies and rounding. Even steps stay as they are: blurred, they would hide gaps."""
+    distinct = np.unique(rows, axis=0)
+    is_rounded = np.unique(distinct).size < 0.6 * distinct.size
+    return spread_ties(rows, rng)[0] if is_rounded else distinct
 
 
 def _pieces(rows: Floats) -> list[Floats]:

@@ -4,11 +4,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import convolve1d
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import Neighbors
-from skmanifoldcheck.inference._counts import shortfall
+from skmanifoldcheck.inference._counts import DEPTH, shortfall
 from skmanifoldcheck.inference._sketches import View
 
 # Each row's mean of the angles round it: a complex number, short where the row is in the hole.
@@ -19,7 +20,7 @@ _ON_RIM = 0.5
 _TURN = 2 * np.pi
 # Random points in a plane join up once each has this many neighbours, and sooner in space.
 _JOINING_DEGREE = 6
-_N_SECTORS = 48
+_N_SECTORS = 72
 
 
 class Closure(NamedTuple):
@@ -46,8 +47,9 @@ def closure(view: View, phases: Phases) -> Closure:
     across &= steps <= 2 * step
     banks = np.union1d(starts[across], ends[across])
     degree = max(np.count_nonzero(view.neighbors.distances[banks] <= step) / len(banks), 1)
+    n_facing = max(len(banks), degree)  # a wide gap outruns the lists of neighbours
     # The widest chance gap in a thin ring has about 2 log(n) rows on its banks.
-    is_crowded = len(banks) * (1 - _JOINING_DEGREE / degree) > 4 * np.log(len(angles))
+    is_crowded = n_facing * (1 - _JOINING_DEGREE / degree) > 4 * np.log(len(angles))
     return Closure(step, bool(is_crowded or step > 2.5 * steps[last_join]))
 
 
@@ -89,14 +91,22 @@ def _unwind(starts: Indices, ends: Indices, pieces: Indices, angles: Floats) -> 
 
 
 def is_beaded(phases: Phases) -> bool:
-    """Whether three or more deep valleys part the rim into clusters."""
+    """Whether three valleys, or two twice as deep, part the rim into clusters."""
     angles = np.angle(phases[np.abs(phases) > _ON_RIM])
     counts = np.histogram(angles, bins=_N_SECTORS, range=(-np.pi, np.pi))[0]
-    for width in (1, 2, 3, 4, 6):
-        middle = sum(np.roll(counts, shift) for shift in range(width))
-        flank = np.minimum(np.roll(middle, width), np.roll(middle, -width))
-        deep = shortfall(middle, flank) > 4
-        deep |= np.roll(deep, 1)
-        if np.sum(deep & ~np.roll(deep, 1)) >= 3:
-            return True
-    return False
+    valleys, chasms = np.zeros((2, _N_SECTORS), dtype=bool)
+    for width in (2, 3, 4, 6, 9):
+        middle = convolve1d(counts, np.ones(width), mode="wrap")
+        near, far = np.array(
+            [[np.roll(middle, side * reach * width) for side in (1, -1)] for reach in (1, 2)]
+        )
+        flank, peak = near.min(axis=0), np.maximum(near, far).min(axis=0)
+        valleys |= shortfall(middle, flank) > 4.5
+        chasms |= (shortfall(middle, peak) > 6) & (middle < peak * DEPTH / 2)
+    return _n_runs(valleys) >= 3 or _n_runs(chasms) >= 2
+
+
+def _n_runs(marked: NDArray[np.bool_]) -> int:
+    """The marked stretches of a circle; two unmarked sectors do not part them."""
+    joined = marked | np.roll(marked, 1) | np.roll(marked, 2)
+    return int(np.sum(joined & ~np.roll(joined, 1)))

@@ -59,7 +59,7 @@ def test_power(name, n_samples, options, truth):
 
 
 def test_tables_that_imitate_a_ring_have_none():
-    steps = np.linspace(0, 6 * np.pi, 300)
+    steps = np.linspace(0, 6 * np.pi, 150)
     tables = [
         make_paper_spectrum(random_state=0),
         np.repeat(make_shape("disc", 80, random_state=0).X, 5, axis=0),
@@ -70,6 +70,10 @@ def test_tables_that_imitate_a_ring_have_none():
         scale(load_wine().data),
     ]
     assert [loop_test(X).count for X in tables] == [0] * len(tables)
+
+
+def test_two_blurred_moons_do_not_close_into_a_loop():
+    assert np.mean(counts("moons", 400, 20, noise=0.09) > 0) <= 0.05
 
 
 def test_a_knot_counts_once_although_its_shadow_crosses_itself():
