@@ -19,8 +19,8 @@ from skmanifoldcheck.inference._valleys import (
     discriminant,
 )
 
-_SEARCH = 120  # the windows and views tried at one place, counted as independent tests
-_MAX_PAIRED = 250  # rows of a window whose distances are taken
+_SEARCH = 150  # the windows and views tried at one place, counted as independent tests
+_MAX_PAIRED = 150  # rows of a window whose distances are taken
 
 
 class Border(NamedTuple):
@@ -55,9 +55,8 @@ class Cells(NamedTuple):
         views = [witness[rows] for witness in division.witnesses]
         price = self._price(views[0], positions, in_second)
         evidence = valley.evidence() - price
-        if discounted and evidence > 0:
-            discount = _discount(valley, positions, views, touching=self.touching[first, second])
-            evidence = valley.evidence(discount) - price
+        if discounted and evidence > 0 and self.touching[first, second]:
+            evidence = valley.evidence(_discount(valley, positions, views)) - price
         ruler = ruler._replace(zero=ruler.zero + ruler.unit * valley.window.mean())
         return Border(evidence, first, second, ruler) if evidence > 0 else None
 
@@ -80,7 +79,7 @@ def _share_along(points: Floats, positions: Floats) -> float:
     return np.sum((along @ points) ** 2) / (along @ along * np.vdot(points, points) + 1e-300)
 
 
-def _discount(valley: Valley, positions: Floats, views: list[Floats], *, touching: bool) -> float:
+def _discount(valley: Valley, positions: Floats, views: list[Floats]) -> float:
     """The share of the flanks' cross-section that runs through the valley: the least estimate."""
 
     def rows_in(low: float, high: float) -> Indices:
@@ -91,8 +90,9 @@ def _discount(valley: Valley, positions: Floats, views: list[Floats], *, touchin
     flanks, inside = (rows_in(*left), rows_in(*right)), rows_in(start, end)
     slopes = rows_in(left[1], end), rows_in(start, right[0])
     along, shares = positions - positions.mean(), [1.0]
+    winding = np.mean([_dimension(views[0][flank]) for flank in flanks]) < 3
     for points in views:
-        if touching:
+        if winding:
             shares.append(_overlap(points[flanks[0]], points[flanks[1]]))
         if inside.size:
             sideways = points - np.outer(along, along @ points / (along @ along))
@@ -112,14 +112,21 @@ def _breadth(gaps: Floats, flank: Floats, n_neighbors: float) -> float:
     share, flank_gaps = n_neighbors / len(flank), pdist(flank)
     rank = int(share * len(flank_gaps))
     radius = np.partition(flank_gaps, rank)[rank]
-    # Three pairs added to both counts keep a handful of rows from deciding.
-    return (share * len(gaps) + 3) / (np.sum(gaps < radius) + 3)
+    # Two pairs added to both counts keep a handful of rows from deciding.
+    return (share * len(gaps) + 2) / (np.sum(gaps < radius) + 2)
+
+
+def _dimension(points: Floats) -> float:
+    """The power by which the number of close pairs grows with distance."""
+    near, far = np.quantile(pdist(points), [0.1, 0.4])
+    return np.log(4) / np.log(far / near) if far > near > 0 else np.inf
 
 
 def _overlap(left: Floats, right: Floats) -> float:
     """How well two flanks mingle when one is laid over the other; 1 is two thirds of chance.
 
-    Two stretches of a curve that winds through many dimensions do not: they meet at a point.
+    Two stretches of a curve or sheet that winds through many columns do not: they meet
+    at one end.
     """
     points = np.vstack([left - left.mean(axis=0), right - right.mean(axis=0)])
     gaps = cdist(points, points, "sqeuclidean")

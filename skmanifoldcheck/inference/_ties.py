@@ -23,8 +23,9 @@ def spread_ties(X: Floats, rng: np.random.Generator) -> tuple[Floats, Indices]:
         return distinct, first
     columns = [np.unique(column, return_inverse=True) for column in distinct.T]
     levels, ranks = zip(*columns, strict=True)
-    # A column of measurements repeats a value only by accident.
-    rounded = [j for j, values in enumerate(levels) if len(values) < 0.9 * len(distinct)]
+    # Unrounded values recur neither in different rows nor, as a rule, ten times over.
+    enough = max(0.9 * len(distinct), 0.1 * len(X))
+    rounded = [j for j, values in enumerate(levels) if len(values) < enough]
     if not rounded:
         step = _lattice_step(distinct)
         if not step:
