@@ -1,3 +1,5 @@
+import re
+
 import skmanifoldcheck
 
 project = "skmanifoldcheck"
@@ -29,3 +31,12 @@ sphinx_gallery_conf = {
     "download_all_examples": False,
     "write_computation_times": False,
 }
+
+
+def escape_fitted_names(app, what, name, obj, options, lines):
+    """In a shape such as (n_features_in_,), the last underscore is no link."""
+    lines[:] = [re.sub(r"(?<=\w)_(?=[,)])", r"\\_", s) if " shape " in s else s for s in lines]
+
+
+def setup(app):
+    app.connect("autodoc-process-docstring", escape_fitted_names, priority=400)
