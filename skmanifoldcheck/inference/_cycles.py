@@ -83,7 +83,7 @@ def _candidate(diagram: Diagram, bar: int) -> Loop:
 def _is_closed(loop: Loop) -> bool:
     """A view may close a gap that the signal has, or show one that the signal's noise hides."""
     _, view, signal = loop.sketch
-    if is_beaded(loop.phases) or loop.closure.is_gap:
+    if loop.closure.is_gap or is_beaded(view, loop.phases):
         return False
     return view is signal or not closure(view, loop.phases).is_gap
 

@@ -36,7 +36,7 @@ def closure(view: View, phases: Phases) -> Closure:
     Chance leaves a last step that is short for its neighbourhood, or that few rows face.
     An arc, a helix or a roll leaves a long one, with many rows on both banks.
     """
-    angles, on_rim = np.angle(phases[view.graph_rows]), np.abs(phases[view.graph_rows]) > _ON_RIM
+    angles, on_rim = _rim(view, phases)
     starts, ends, steps = _steps(view.neighbors, angles, on_rim)
     pieces, unwound = np.arange(len(angles)), angles.copy()
     last_join, closing = _unwind(starts, ends, pieces, unwound)
@@ -90,20 +90,31 @@ def _unwind(starts: Indices, ends: Indices, pieces: Indices, angles: Floats) -> 
     return last_join, -1
 
 
-def is_beaded(phases: Phases) -> bool:
+def is_beaded(view: View, phases: Phases) -> bool:
     """Whether three valleys, or two twice as deep, part the rim into clusters."""
-    angles = np.angle(phases[np.abs(phases) > _ON_RIM])
-    counts = np.histogram(angles, bins=_N_SECTORS, range=(-np.pi, np.pi))[0]
+    angles, on_rim = _rim(view, phases)
+    spacing = view.neighbors.distances[on_rim, 9]
+    counts, sparseness = (
+        np.histogram(angles[on_rim], _N_SECTORS, (-np.pi, np.pi), weights=weights)[0]
+        for weights in (None, spacing - 1.25 * np.median(spacing))
+    )
     valleys, chasms = np.zeros((2, _N_SECTORS), dtype=bool)
     for width in (2, 3, 4, 6, 9):
         middle = convolve1d(counts, np.ones(width), mode="wrap")
+        # Few rows also fall in a sector where the angle merely turns fast.
+        is_sparse = convolve1d(sparseness, np.ones(width), mode="wrap") >= 0
         near, far = np.array(
             [[np.roll(middle, side * reach * width) for side in (1, -1)] for reach in (1, 2)]
         )
         flank, peak = near.min(axis=0), np.maximum(near, far).min(axis=0)
-        valleys |= shortfall(middle, flank) > 4.5
-        chasms |= (shortfall(middle, peak) > 6) & (middle < peak * DEPTH / 2)
+        valleys |= is_sparse & (shortfall(middle, flank) > 4.5)
+        chasms |= is_sparse & (shortfall(middle, peak) > 6) & (middle < peak * DEPTH / 2)
     return _n_runs(valleys) >= 3 or _n_runs(chasms) >= 2
+
+
+def _rim(view: View, phases: Phases) -> tuple[Floats, NDArray[np.bool_]]:
+    """The angles of the neighbour graph's rows, and which of them lie on the rim."""
+    return np.angle(phases[view.graph_rows]), np.abs(phases[view.graph_rows]) > _ON_RIM
 
 
 def _n_runs(marked: NDArray[np.bool_]) -> int:

@@ -77,10 +77,13 @@ def test_two_blurred_moons_do_not_close_into_a_loop():
 
 
 def test_a_knot_counts_once_although_its_shadow_crosses_itself():
-    rng = np.random.default_rng(0)
-    t = rng.uniform(0, 2 * np.pi, 400)
-    knot = np.column_stack([circle(t) + 2 * circle(-2 * t), np.sin(3 * t)])
-    assert loop_test(knot + rng.normal(scale=0.08, size=knot.shape)).count == 1
+    found = []
+    for rng in map(np.random.default_rng, range(10)):
+        t = rng.uniform(0, 2 * np.pi, 400)
+        knot = np.column_stack([circle(t) + 2 * circle(-2 * t), np.sin(3 * t)])
+        found.append(loop_test(knot + rng.normal(scale=0.08, size=knot.shape)).count)
+    assert max(found) == 1
+    assert sum(found) >= 9
 
 
 def test_angles_and_plane_show_a_hidden_ring():
