@@ -1,8 +1,9 @@
 """Checks of tables and parameters, shared by every estimator and function."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import wraps
 from numbers import Integral, Real
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,14 +16,14 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Table: TypeAlias = Any  # an array, a frame, nested lists or a sparse matrix
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
+Fit = TypeVar("Fit", bound=Callable[..., Any])
 
 
 def check_table(
     X: Table, *, name: str = "X", min_rows: int = 1, accept_sparse: bool = False
 ) -> Table:
     """Return X as a finite, C-ordered float64 array, or as CSR if it is sparse and may be."""
-    _refuse_masked(X, name)
-    return _finite(check_array(X, input_name=name, **_conversion(min_rows, accept_sparse)), name)
+    return _converted(X, name, min_rows, accept_sparse, np.float64)
 
 
 def validate_table(
@@ -35,43 +36,65 @@ def validate_table(
     keep_float32: bool = False,
 ) -> Table:
     """As `check_table`, and record (``reset``) or compare the estimator's columns."""
-    _refuse_masked(X, "X")
-    conversion = _conversion(min_rows, accept_sparse)
-    if keep_float32:
-        conversion["dtype"] = (np.float64, np.float32)
-    return _finite(validate_data(estimator, X, reset=reset, **conversion), "X")
+    # A frame's names are compared first, since a misnamed column often comes filled with NaN.
+    named = hasattr(X, "columns")
+    if named:
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+    dtype = (np.float64, np.float32) if keep_float32 else np.float64
+    table = _converted(X, "X", min_rows, accept_sparse, dtype)
+    if not named:
+        validate_data(estimator, table, reset=reset, skip_check_array=True)
+    return table
 
 
-def _conversion(min_rows: int, accept_sparse: bool) -> dict[str, Any]:
-    return {
-        "dtype": np.float64,
-        "order": "C",
-        "accept_sparse": "csr" if accept_sparse else False,
-        "ensure_all_finite": False,
-        "ensure_min_samples": min_rows,
-    }
+def all_or_nothing(fit: Fit) -> Fit:
+    """Make a fit that fails or is interrupted leave the estimator as it was."""
+
+    @wraps(fit)
+    def guarded(self: BaseEstimator, *args: Any, **kwargs: Any) -> Any:
+        before = vars(self).copy()
+        try:
+            return fit(self, *args, **kwargs)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return cast(Fit, guarded)
 
 
-def _refuse_masked(X: Table, name: str) -> None:
-    # Conversion would drop the mask and use the numbers beneath it.
-    if np.ma.isMaskedArray(X) and np.ma.is_masked(X):
+def _converted(X: Table, name: str, min_rows: int, accept_sparse: bool, dtype: Any) -> Table:
+    if np.ma.isMaskedArray(X) and np.ma.is_masked(X):  # conversion would drop the mask
         row = np.argwhere(X.mask)[0, 0]
         raise ValueError(f"{name} has a masked value in row {row}; drop or impute it.")
+    X = check_array(
+        X,
+        input_name=name,
+        dtype=dtype,
+        order="C",
+        accept_sparse="csr" if accept_sparse else False,
+        ensure_all_finite=False,
+        ensure_min_samples=min_rows,
+    )
+    if sparse.issparse(X) and not X.has_canonical_format:
+        X = X.copy()  # scipy would otherwise tidy the caller's matrix in place
+        X.sum_duplicates()
+    _check_finite(X, name)
+    return X
 
 
-def _finite(X: Table, name: str) -> Table:
+def _check_finite(X: Table, name: str) -> None:
     with np.errstate(all="ignore"):
         if np.isfinite(X.sum()):
-            return X
-    cells = sparse.coo_array(X)
-    bad = np.flatnonzero(~np.isfinite(cells.data))
-    if bad.size == 0:  # only the sum overflowed
-        return X
-    kind = "NaN" if np.isnan(cells.data[bad[0]]) else "infinity"
-    raise ValueError(
-        f"{name} contains {kind} in row {cells.row[bad[0]]}, column {cells.col[bad[0]]}; "
-        "drop or impute it."
-    )
+            return
+        suspects = np.flatnonzero(~np.isfinite(X @ np.full(X.shape[1], 0.5 / X.shape[1])))
+    if suspects.size:  # or else only the sum overflowed
+        row = X[suspects[:1]]
+        values = (row.toarray() if sparse.issparse(row) else row)[0]
+        column = np.isfinite(values).argmin()
+        kind = "NaN" if np.isnan(values[column]) else "infinity"
+        raise ValueError(
+            f"{name} contains {kind} in row {suspects[0]}, column {column}; drop or impute it."
+        )
 
 
 def check_number(
@@ -93,7 +116,7 @@ def check_number(
     ):
         return
     words = ("above", "below") if strict else ("at least", "at most")
-    bounds = [f" {w} {b:g}" for w, b in zip(words, (low, high), strict=True) if np.isfinite(b)]
+    bounds = [f" {w} {b:.10g}" for w, b in zip(words, (low, high), strict=True) if np.isfinite(b)]
     kind = "an integer" if integer else "a number"
     raise ValueError(f"{name} must be {kind}{' and'.join(bounds)}; got {value!r}.")
 
@@ -114,6 +137,8 @@ def child_seeds(random_state: Seed, n: int) -> list[int]:
     """One seed for each of ``n`` draws, so that no result depends on who runs the draw."""
     if isinstance(random_state, np.random.Generator):
         return random_state.integers(2**31 - 1, size=n).tolist()
+    if not isinstance(random_state, np.random.RandomState | None):
+        check_number(random_state, "random_state", integer=True, low=0, high=2**32 - 1)
     return check_random_state(random_state).randint(2**31 - 1, size=n).tolist()
 
 

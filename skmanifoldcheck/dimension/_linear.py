@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from skmanifoldcheck._validation import Seed, Table, check_number
+from skmanifoldcheck._validation import Seed, Table, all_or_nothing, check_number
 from skmanifoldcheck.dimension._parallel_analysis import parallel_eigenvalues
 from skmanifoldcheck.dimension._projection import Projection
 from skmanifoldcheck.dimension._rules import (
@@ -21,6 +21,7 @@ from skmanifoldcheck.dimension._spectrum import Spectrum, decompose
 class SpectrumRule(Projection, ABC):
     """A rule for the number of principal components."""
 
+    @all_or_nothing
     def fit(self, X: Table, y: object = None) -> Self:
         """Estimate the dimension.
 
@@ -37,7 +38,7 @@ class SpectrumRule(Projection, ABC):
         spectrum = decompose(X)
         self.dimension_ = self._dimension(X, spectrum)
         if self.dimension_ == 0:
-            warnings.warn("No component passes the rule; transform keeps the first.", stacklevel=2)
+            warnings.warn("No component passes the rule; transform keeps the first.", stacklevel=3)
         self._keep(spectrum, slice(max(1, round(self.dimension_))))
         return self
 

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._validation import Floats, Table, check_number
+from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_number
 from skmanifoldcheck.dimension._chart import Chart
 from skmanifoldcheck.dimension._growth import growth_ceiling
 from skmanifoldcheck.dimension._local import LocalDimension
@@ -69,6 +69,7 @@ class MultiscaleID(LocalDimension):
         self.max_samples = max_samples
         self.n_jobs = n_jobs
 
+    @all_or_nothing
     def fit(self, X: Table, y: object = None) -> Self:
         """Estimate the dimension. Repeated rows count once.
 

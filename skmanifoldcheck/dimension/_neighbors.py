@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from skmanifoldcheck._validation import Floats, Indices, Table, check_number
+from skmanifoldcheck._validation import Floats, Indices, Table, all_or_nothing, check_number
 from skmanifoldcheck.dimension._local import LocalDimension
 from skmanifoldcheck.dimension._radii import (
     REGULARITY_NEIGHBORS,
@@ -31,6 +31,7 @@ class NeighborRule(LocalDimension):
     max_samples: int | None
     n_jobs: int | None
 
+    @all_or_nothing
     def fit(self, X: Table, y: object = None) -> Self:
         """Estimate the dimension. Repeated rows count once.
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from skmanifoldcheck._validation import Floats, Table, check_number, check_table
+from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_number, check_table
 from skmanifoldcheck.dimension._projection import Projection
 from skmanifoldcheck.dimension._rank import gavish_donoho_rank, signal_filter
 from skmanifoldcheck.dimension._spectrum import Spectrum, centered_product, decompose
@@ -75,6 +75,7 @@ class GavishDonohoPCA(Projection):
         self.min_components = min_components
         self.skip_components = skip_components
 
+    @all_or_nothing
     def fit(self, X: Table, y: object = None) -> Self:
         """Find the rank and the components.
 
@@ -89,6 +90,7 @@ class GavishDonohoPCA(Projection):
         """
         return self._read(decompose(self._validate(X, reset=True)))
 
+    @all_or_nothing
     def partial_fit(self, X: Table, y: object = None) -> Self:
         """Add rows. The result is that of `fit` on all rows so far, to round-off.
 
@@ -167,7 +169,7 @@ class GavishDonohoPCA(Projection):
         return self
 
     def _warn_of_lost_signal(self) -> None:
-        signal = self._from_signal / self.spectrum_[0]
+        signal = self._from_signal / np.abs(self._from_signal).max(initial=0)
         covered = signal @ self._spectrum.components[: self._kept.stop].T
         if self.rank_ < self.skip_components + self.min_components:
             message = (
@@ -182,7 +184,7 @@ class GavishDonohoPCA(Projection):
             )
         else:
             return
-        warnings.warn(message, UserWarning, stacklevel=4)
+        warnings.warn(message, UserWarning, stacklevel=5)
 
     def _score_units(self) -> Floats:
         if not self.whiten:

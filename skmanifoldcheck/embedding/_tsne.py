@@ -10,6 +10,7 @@ from skmanifoldcheck._validation import (
     Floats,
     Seed,
     Table,
+    all_or_nothing,
     centered,
     check_choice,
     check_number,
@@ -127,6 +128,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @all_or_nothing
     def fit(self, X: Table, y: object = None) -> Self:
         """Map the rows of X.
 

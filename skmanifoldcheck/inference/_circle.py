@@ -16,6 +16,7 @@ from skmanifoldcheck._validation import (
     Floats,
     Seed,
     Table,
+    all_or_nothing,
     check_number,
     child_seeds,
     make_rng,
@@ -85,6 +86,7 @@ class CircleModel(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
+    @all_or_nothing
     def fit(self, X: Table, y: None = None) -> Self:
         """Describe the cosine distances of X, of shape (n_samples, n_features)."""
         check_number(self.max_pairs, "max_pairs", integer=True, low=10)
