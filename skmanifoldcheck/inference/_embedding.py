@@ -20,7 +20,7 @@ from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference._clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference._coordinates import coordinates
 from skmanifoldcheck.inference._faults import Comparison
-from skmanifoldcheck.inference._finding import Finding, counted
+from skmanifoldcheck.inference._finding import Finding
 from skmanifoldcheck.inference._folds import fold_share
 from skmanifoldcheck.inference._loops import LoopTest, loop_test
 from skmanifoldcheck.inference._ties import spread_ties
@@ -145,7 +145,7 @@ def check_embedding(
     by_row = _row_trustworthiness(X, Y, metric, rng, n_jobs)
     overall = float(np.nanmean(by_row))
     misplaced = np.argsort(by_row, kind="stable")[: np.sum(by_row < _MISPLACED)]
-    lost = () if overall >= _FAITHFUL else (_lost_neighbors(overall, len(misplaced)),)
+    lost = () if overall >= _FAITHFUL else (_lost_neighbors(overall, len(misplaced), by_row),)
     return EmbeddingCheck(
         verdict="misleading" if faults else "incomplete" if lost else "faithful",
         findings=faults + lost,
@@ -169,11 +169,12 @@ def _row_trustworthiness(
     return by_row
 
 
-def _lost_neighbors(overall: float, n_misplaced: int) -> Finding:
+def _lost_neighbors(overall: float, n_misplaced: int, by_row: Floats) -> Finding:
     return Finding(
         "lost_neighbors",
         "Many rows that are neighbours in the plot are not neighbours in the data.",
         f"Trustworthiness is {overall:.3f}, where a faithful plot has at least {_FAITHFUL} and a "
-        f"random one 0.5. It is below {_MISPLACED} for {counted(n_misplaced, 'row')}.",
+        f"random one 0.5. It is below {_MISPLACED} for {n_misplaced:,} of the "
+        f"{np.isfinite(by_row).sum():,} rows scored.",
         "Read the plot's overall layout, but not which rows lie close together.",
     )

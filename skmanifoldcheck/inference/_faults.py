@@ -75,8 +75,7 @@ class Comparison:
         if mixing > _MAX_MIXING:
             yield Finding(
                 "hidden_clusters",
-                f"The plot hides clusters: the data has {self.clusters.count}, and some of them "
-                "lie on top of each other in the plot.",
+                "The plot hides clusters: groups that are apart in the data overlap in it.",
                 f"The data has {self.clusters.count} clusters ({p_text(self.clusters.pvalue)}). "
                 f"In the plot, {mixing:.0%} of one cluster's neighbours belong to another.",
                 "Colour the plot by cluster, or plot the directions that part the clusters.",

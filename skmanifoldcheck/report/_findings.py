@@ -88,8 +88,8 @@ def dimension_finding(estimator: Any, dimension: float, paper: PaperAnalysis) ->
     elif hasattr(estimator, "scale_"):
         source = f"It is read from neighbourhoods of {estimator.scale_:,} rows."
     advice = (
-        f"Expect about {counted(max(1, round(dimension)), 'underlying factor')}, and keep at least "
-        f"{counted(max(2, round(dimension), *rules), 'component')} for further work."
+        f"Look for about {counted(max(1, round(dimension)), 'underlying factor')}. Keep more "
+        "components than that where the data is curved or a small one matters."
     )
     return Finding("dimension", sentence, f"{source} {linear}", advice)
 
