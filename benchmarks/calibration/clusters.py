@@ -101,7 +101,10 @@ SWEEPS: dict[str, tuple[Callable[[float], Draw], tuple[float, ...]]] = {
     "2 Gaussians, 80 rows; separation": (partial(gaussians, [40, 40], 3), (4, 5, 6, 7)),
     "2 Gaussians, 500 rows; separation": (partial(gaussians, [250, 250], 3), (3.5, 4, 4.5, 5)),
     "moons, 450 rows; noise": (lambda e: shape("moons", 450, noise=e), (0.08, 0.1, 0.12)),
-    "concentric rings; rows": (lambda n: shape("concentric_rings", int(n)), (200, 300, 400)),
+    "concentric rings, 500 rows; noise": (
+        lambda e: shape("concentric_rings", 500, noise=e),
+        (0.06, 0.08, 0.1),
+    ),
 }
 
 

@@ -33,7 +33,7 @@ class Border(NamedTuple):
 
 
 class Cells(NamedTuple):
-    """The rows of each cell of a division, and which cells hold neighbouring rows."""
+    """The rows of each cell of a division, and which cells hold each other's neighbours."""
 
     division: Division
     members: list[Indices]

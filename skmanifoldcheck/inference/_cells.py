@@ -12,7 +12,7 @@ from skmanifoldcheck.dimension import compute_spectrum, gavish_donoho_rank
 from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference._valleys import MIN_ROWS
 
-_N_NEIGHBORS = 12
+_N_NEIGHBORS = 15
 _CELL_COUNTS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
 _MAX_TREE_ROWS = 1000
 _MAX_COMPONENTS = 32
@@ -21,11 +21,20 @@ _N_AXES = 2
 
 
 class View(NamedTuple):
-    """An affine map of the table, and the image of the rows under test."""
+    """An affine map of the table, and the image of the rows under test.
+
+    A radial view has the distance from the origin as an extra, first coordinate.
+    """
 
     origin: Floats
     axes: Floats
     points: Floats
+    radial: bool = False
+
+    def place(self, X: Floats) -> Floats:
+        """The image of any rows."""
+        points = (X - self.origin) @ self.axes
+        return _with_radius(points) if self.radial else points
 
 
 class Division(NamedTuple):
@@ -84,6 +93,15 @@ def _divide(views: list[View], fitted: np.ndarray, neighbors: Indices) -> Iterat
     for view, centers in _two_humped(axes, views[-1], fitted):
         yield Division(view, centers, fitted, neighbors, witnesses, n_tried)
 
+    # Distance from the centre has two humps in a blob among outliers too, but their rows are
+    # then each other's neighbours.
+    view = views[0]._replace(points=_with_radius(views[0].points), radial=True)
+    radii = view.points[:, 0]
+    means = _two_means(radii[fitted, None])[1][0]
+    outer = radii > means.mean()
+    if np.all(outer[neighbors[:, :3]] == outer[:, None]):
+        yield Division(view, _along_first_axis(means, view), fitted, neighbors, witnesses)
+
 
 def _ward_centers(points: Floats, most: float) -> Iterator[Floats]:
     """The means of the branches of Ward's tree, cut ever lower."""
@@ -97,20 +115,34 @@ def _ward_centers(points: Floats, most: float) -> Iterator[Floats]:
 
 def _two_humped(axes: View, wide: View, fitted: np.ndarray) -> Iterator[tuple[View, Floats]]:
     """Pairs of cells along the axes whose variance two means explain best."""
-    ordered = np.sort(axes.points[fitted], axis=0)
-    n_rows = len(ordered)
-    sizes = np.arange(MIN_ROWS, n_rows - MIN_ROWS + 1)
-    explained = ordered.cumsum(axis=0)[sizes - 1] ** 2 / (sizes * (n_rows - sizes))[:, None]
-    for axis in np.argsort(-explained.max(axis=0))[:_N_AXES]:
+    explained, means = _two_means(axes.points[fitted])
+    for axis in np.argsort(-explained)[:_N_AXES]:
         view = View(
             axes.origin,
             np.column_stack([axes.axes[:, axis], wide.axes]),
             np.column_stack([axes.points[:, axis], wide.points]),
         )
-        centers = np.zeros((2, view.axes.shape[1]))
-        halves = np.split(ordered[:, axis], [sizes[explained[:, axis].argmax()]])
-        centers[:, 0] = [half.mean() for half in halves]
-        yield view, centers
+        yield view, _along_first_axis(means[axis], view)
+
+
+def _two_means(values: Floats) -> tuple[Floats, Floats]:
+    """For each column, the variance that the best split explains, and its two means."""
+    n_rows, middle = len(values), values.mean(axis=0)
+    sizes = np.arange(MIN_ROWS, n_rows - MIN_ROWS + 1)
+    sums = np.sort(values - middle, axis=0).cumsum(axis=0)[sizes - 1]
+    explained = sums**2 / (sizes * (n_rows - sizes))[:, None]
+    best = explained.argmax(axis=0)
+    size, total = sizes[best], sums[best, np.arange(len(best))]
+    means = middle + [total / size, -total / (n_rows - size)]
+    return explained.max(axis=0), means.T
+
+
+def _along_first_axis(means: Floats, view: View) -> Floats:
+    return np.pad(means[:, None], ((0, 0), (0, view.points.shape[1] - 1)))
+
+
+def _with_radius(points: Floats) -> Floats:
+    return np.column_stack([np.linalg.norm(points, axis=1), points])
 
 
 def _without_small_cells(division: Division) -> Division:

@@ -88,9 +88,9 @@ def cluster_test(
     -------
     ClusterTest
 
-    References
-    ----------
-    .. [1] The method is set out in :doc:`/methods/clusters`.
+    Notes
+    -----
+    The procedure and its limits are set out in :doc:`/methods/clusters`.
 
     Examples
     --------

@@ -25,8 +25,7 @@ class Cut(NamedTuple):
 
     def pieces(self, X: Floats) -> Indices:
         """The piece of each row."""
-        view = self.division.view
-        points = (X - view.origin) @ view.axes
+        points = self.division.view.place(X)
         return self.piece_of_cell[_cells_of(points, self.division.centers, self.borders)]
 
 
@@ -49,7 +48,8 @@ class _Valleys(NamedTuple):
 def best_cut(X: Floats, threshold: float, n_jobs: int | None) -> tuple[float, Cut | None]:
     """The evidence that the rows are more than one piece, and a cut if it reaches the threshold.
 
-    Of several cuts, that with the most evidence to spare is taken.
+    Of several cuts, one with many clear valleys is taken before one with a single vast one,
+    which may slice through a small cluster.
     """
     candidates = divisions(X)
     if not candidates:
@@ -72,7 +72,7 @@ def best_cut(X: Floats, threshold: float, n_jobs: int | None) -> tuple[float, Cu
     if evidence < threshold:
         return evidence, None
     if evidence > threshold:
-        index, _ = winner(lambda heights: (heights - threshold).clip(0).sum())
+        index, _ = winner(lambda heights: np.sum(1 - 1 / (1 + (heights - threshold).clip(0))))
     pieces = valleys(index).merged(threshold)[0]
     borders = [b for b in valleys(index).borders if pieces[b.first] != pieces[b.second]]
     return evidence, Cut(candidates[index], pieces, borders)
@@ -122,12 +122,11 @@ def _arrange(division: Division, cell_of_row: Indices) -> tuple[Cells, list[list
     n = len(division.centers)
     links = n * cell_of_row[:, None] + cell_of_row[division.neighbors]
     shared = np.bincount(links.ravel(), minlength=n * n).reshape(n, n)
-    shared += shared.T
     members = [np.flatnonzero(cell_of_row == cell) for cell in range(n)]
     upper = np.triu_indices(n, 1)
-    order = np.lexsort([cdist(*[division.centers] * 2)[upper], -shared[upper]])
+    order = np.lexsort([cdist(*[division.centers] * 2)[upper], -(shared + shared.T)[upper]])
     pairs = np.transpose(upper)[order].tolist()
-    return Cells(division, members, shared > 0), pairs
+    return Cells(division, members, shared * shared.T > 0), pairs
 
 
 def _cells_of(points: Floats, centers: Floats, borders: list[Border]) -> Indices:
