@@ -12,17 +12,14 @@ import numpy as np
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum
-from skmanifoldcheck.distances import metric_space
+from skmanifoldcheck.inference import _looks as looks
 from skmanifoldcheck.inference._clusters import ClusterTest
 from skmanifoldcheck.inference._finding import Finding, counted, p_text
 from skmanifoldcheck.inference._folds import chance_fold_share, whitened
 from skmanifoldcheck.inference._loops import LoopTest
 from skmanifoldcheck.inference._result import ShapeTest
 
-_N_NEIGHBORS = 5
 _MAX_MIXING = 0.1  # blobs with a true valley between them mix about half as much
-_MIN_ANGLE_AGREEMENT = 0.8  # a ring seen edge on has 0.5
-_PLAIN = 0.001  # a p-value below this is a loop that anyone would see
 _NO_HINT = 0.5  # a p-value above this does not even suggest a loop
 
 
@@ -51,14 +48,13 @@ class Comparison:
             yield from self._folds()
 
     @cached_property
-    def _neighbors(self) -> Indices:
-        k = min(_N_NEIGHBORS, len(self.rows) - 1)
-        return metric_space(whitened(self.plane)).neighbors(k).indices
+    def _square(self) -> Floats:
+        return whitened(self.plane)
 
     @cached_property
     def _is_projection(self) -> bool:
         """A projection cannot tear the data, so a gap in it is a gap in the data."""
-        plane = whitened(self.plane)
+        plane = self._square
         shadow = _linear_fit(self.points, plane, max(2, len(plane) // 2))
         return bool(np.sum((plane - shadow) ** 2) < 1e-3 * np.sum(plane**2))
 
@@ -69,7 +65,7 @@ class Comparison:
     def _hidden_clusters(self) -> Iterator[Finding]:
         labels = self.clusters.labels[self.rows]
         seen_as = _majorities(labels, self.map_clusters.labels[self.rows])
-        strangers = (labels[self._neighbors] != labels[:, None]).mean(axis=1)
+        strangers = looks.mixing(self._square, labels)
         merged = [c for c, seen in seen_as.items() if list(seen_as.values()).count(seen) > 1]
         mixing = max((strangers[labels == cluster].mean() for cluster in merged), default=0.0)
         if mixing > _MAX_MIXING:
@@ -84,16 +80,16 @@ class Comparison:
     def _hidden_loops(self) -> Iterator[Finding]:
         if self.loops.count <= self.map_loops.count:
             return
-        angles = self.loops.angles[self.rows]
-        agreement = np.cos(angles[self._neighbors] - angles[:, None]).mean(axis=(0, 1)).min()
-        filled_in = self.loops.pvalue < _PLAIN and self.map_loops.pvalue > _NO_HINT
-        if agreement < _MIN_ANGLE_AGREEMENT or filled_in or not self._is_projection:
+        if not all(map(self._shows, self.loops.angles[self.rows].T)):
             yield Finding(
                 "hidden_loop",
                 "The plot hides a loop: the rows close round a hole that it does not show.",
-                self._loop_counts(),
+                f"The data has {_loops(self.loops)}; the plot shows {_loops(self.map_loops)}.",
                 "Describe the rows by their angle round the loop, not by their place in the plot.",
             )
+
+    def _shows(self, angles: Floats) -> bool:
+        return looks.keeps_order(self._square, angles) and looks.is_ring(self._square, angles)
 
     def _hidden_voids(self) -> Iterator[Finding]:
         if self.voids.count:
@@ -113,7 +109,11 @@ class Comparison:
         for cluster in set(origins.values()):
             pieces = [piece for piece, origin in origins.items() if origin == cluster]
             inside = np.isin(seen, pieces)
-            if len(pieces) > 1 and not self._can_part(inside, seen[inside, None] == pieces):
+            torn = len(pieces) > 1 and any(
+                looks.stands_apart(self.plane[seen == piece], self.plane[inside & (seen != piece)])
+                for piece in pieces
+            )
+            if torn and not self._can_part(inside, seen[inside, None] == pieces):
                 yield Finding(
                     "invented_clusters",
                     f"The plot invents clusters: it shows {self.map_clusters.count}, but tears "
@@ -131,17 +131,25 @@ class Comparison:
         return self.test_clusters(shadow).count > 1
 
     def _invented_loops(self) -> Iterator[Finding]:
-        if self.map_loops.count <= self.loops.count:
-            return
+        n_rings = sum(map(self._shows, self.map_loops.angles[self.rows].T))
         # A hole in a projection is a tunnel through the data, unless its rim only seems closed.
-        doubtful = self.map_loops.pvalue > _PLAIN or _PLAIN < self.loops.pvalue < _NO_HINT
-        if self._is_folded or not (self._is_projection and doubtful):
+        hinted = self.loops.pvalue < _NO_HINT and self._is_projection and not self._is_folded
+        if (n_rings > self.loops.count and not hinted) or self._is_hollowed_out():
             yield Finding(
                 "invented_loop",
                 "The plot invents a loop: it shows a closed ring that is not one in the data.",
-                self._loop_counts(),
+                f"The data has {_loops(self.loops)}, but the plot's rows go round an empty middle.",
                 "Do not read the ring as a cycle.",
             )
+
+    def _is_hollowed_out(self) -> bool:
+        """Whether one filled piece is drawn as a ring, even one too cracked to pass its test."""
+        if self.loops.count or self.clusters.count > 1 or self._is_projection:
+            return False
+        x, y = (self.plane - (self.plane.min(axis=0) + self.plane.max(axis=0)) / 2).T
+        angles = np.arctan2(y, x)
+        leading = compute_spectrum(self.points).project(self.points, 2)
+        return looks.is_ring(self.plane, angles) and not looks.is_ring(leading, angles)
 
     def _folds(self) -> Iterator[Finding]:
         if self._is_folded:
@@ -153,12 +161,9 @@ class Comparison:
                 "Look from the side, or use a map that unrolls the data, such as t-SNE or Isomap.",
             )
 
-    def _loop_counts(self) -> str:
-        data, plot = (
-            f"{counted(test.count, 'loop')} ({p_text(test.pvalue)})"
-            for test in (self.loops, self.map_loops)
-        )
-        return f"The data has {data}; the plot shows {plot}."
+
+def _loops(test: LoopTest) -> str:
+    return f"{counted(test.count, 'loop')} ({p_text(test.pvalue)})"
 
 
 def _majorities(groups: Indices, labels: Indices) -> dict[int, int]:

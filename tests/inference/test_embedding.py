@@ -4,6 +4,7 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 
+from skmanifoldcheck import CosineTSNE
 from skmanifoldcheck.datasets import make_shape
 from skmanifoldcheck.inference import check_embedding
 
@@ -52,6 +53,22 @@ def test_a_map_that_cuts_a_ring_open_hides_its_loop():
     X = make_shape("ring", 400, random_state=0).X
     Y = np.c_[np.arctan2(*X.T), np.hypot(*X.T)]
     assert kinds(check_embedding(X, Y)) == ["hidden_loop"]
+
+
+@pytest.mark.parametrize("name", ["ring", "disc", "clusters"])
+def test_the_cracks_and_pits_of_a_good_tsne_map_are_no_fault(name):
+    for seed in range(2):
+        X = make_shape(name, 500, random_state=seed).X
+        assert (
+            check_embedding(X, CosineTSNE(metric="euclidean").fit_transform(X)).verdict
+            == "faithful"
+        )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cosine_map_of_a_flat_blob_invents_a_loop(seed):
+    X = make_shape("flat_gaussian", 200, random_state=seed).X
+    assert "invented_loop" in kinds(check_embedding(X, CosineTSNE().fit_transform(X)))
 
 
 def test_misplaced_rows_are_named():
