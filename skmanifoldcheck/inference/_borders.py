@@ -90,7 +90,7 @@ def _discount(valley: Valley, positions: Floats, views: list[Floats]) -> float:
     flanks, inside = (rows_in(*left), rows_in(*right)), rows_in(start, end)
     slopes = rows_in(left[1], end), rows_in(start, right[0])
     along, shares = positions - positions.mean(), [1.0]
-    winding = np.mean([_dimension(views[0][flank]) for flank in flanks]) < 3
+    winding = np.mean([_dimension(views[0][flank]) for flank in flanks]) < 3  # a curve or a sheet
     for points in views:
         if winding:
             shares.append(_overlap(points[flanks[0]], points[flanks[1]]))

@@ -13,7 +13,7 @@ from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference._valleys import MIN_ROWS
 
 _N_NEIGHBORS = 15
-_CELL_COUNTS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
+_CELL_COUNTS = (2, 3, 4, 6, 8, 12, 16, 24, 40)
 _MAX_TREE_ROWS = 1000
 _MAX_COMPONENTS = 32
 _CORE_SHARE = 0.75
@@ -54,7 +54,7 @@ def divisions(X: Floats) -> list[Division]:
         return []
     everyone = np.ones(len(X), dtype=bool)
     views = _views(X, everyone)
-    neighbors, distances = metric_space(views[0].points).neighbors(_N_NEIGHBORS)
+    neighbors, distances = metric_space(views.divided[0].points).neighbors(_N_NEIGHBORS)
     found = list(_divide(views, everyone, neighbors))
     radii = distances[:, MIN_ROWS - 1]
     core = radii <= np.quantile(radii, _CORE_SHARE)
@@ -63,34 +63,45 @@ def divisions(X: Floats) -> list[Division]:
     return [division for division in map(_without_small_cells, found) if len(division.centers) > 1]
 
 
-def _views(X: Floats, fitted: np.ndarray) -> list[View]:
-    """The signal components raw and whitened, many components whitened, and last, single axes."""
+class _Views(NamedTuple):
+    divided: list[View]  # the signal components, then whitened ones
+    wide: View  # many components, whitened
+    single: View  # axes to look along one at a time
+
+
+def _views(X: Floats, fitted: np.ndarray) -> _Views:
     spectrum = compute_spectrum(X[fitted])
     rank, centered, n_rows = spectrum.numerical_rank, X - spectrum.mean, fitted.sum()
     n_wide = min(n_rows // 5, _MAX_COMPONENTS, rank)
-    n_signal = min(max(gavish_donoho_rank(spectrum).rank or n_wide, 3), _MAX_COMPONENTS, rank)
-    raw = spectrum.components[:rank].T
-    white = raw * (np.sqrt(n_rows) / spectrum.singular_values[:rank])
-    frames = [raw[:, :n_signal], *(white[:, :n] for n in sorted({n_signal, max(n_signal, n_wide)}))]
+    n_signal = gavish_donoho_rank(spectrum).rank or n_wide
+    n_signal = min(n_signal if n_signal > 1 else 3, _MAX_COMPONENTS, rank)
+    raw, spreads = spectrum.components[:rank].T, spectrum.singular_values[:rank]
+    white = raw * (np.sqrt(n_rows) / spreads)
+    # Whitening components of nearly equal spread would only repeat the first view.
+    widths = [n_signal] if spreads[0] > 1.5 * spreads[n_signal - 1] else []
+    widths += [n_wide] if n_wide > n_signal else []
+    frames = [raw[:, :n_signal], *(white[:, :n] for n in widths)]
+    wide = white[:, : max(n_signal, n_wide)]
 
     known = centered[fitted]
-    points = known @ frames[-1]
-    kurtosis = frames[-1] @ np.linalg.eigh((points.T * (points**2).sum(axis=1)) @ points)[1]
+    points = known @ wide
+    kurtosis = wide @ np.linalg.eigh((points.T * (points**2).sum(axis=1)) @ points)[1]
     columns = np.eye(X.shape[1])[:, spectrum.varying] / known.std(axis=0)[spectrum.varying]
-    frames.append(np.hstack([white, kurtosis, columns]))
-    return [View(spectrum.mean, axes, centered @ axes) for axes in frames]
+    frames += [wide, np.hstack([white, kurtosis, columns])]
+    views = [View(spectrum.mean, axes, centered @ axes) for axes in frames]
+    return _Views(views[:-2], *views[-2:])
 
 
-def _divide(views: list[View], fitted: np.ndarray, neighbors: Indices) -> Iterator[Division]:
-    *views, axes = views
+def _divide(all_views: _Views, fitted: np.ndarray, neighbors: Indices) -> Iterator[Division]:
+    views, wide, axes = all_views
     witnesses = [view.points for view in views]
     for view in views:
         # Whitening blows up noise, which only large cells can tell from signal.
-        cell_size = MIN_ROWS if view is views[0] else max(MIN_ROWS, 1.5 * view.axes.shape[1])
+        cell_size = MIN_ROWS if view is views[0] else max(MIN_ROWS, 3 * view.axes.shape[1])
         for centers in _ward_centers(view.points[fitted], max(2, fitted.sum() / cell_size)):
             yield Division(view, centers, fitted, neighbors, witnesses)
     n_tried = max(1, axes.points.shape[1] / len(_CELL_COUNTS))
-    for view, centers in _two_humped(axes, views[-1], fitted):
+    for view, centers in _two_humped(axes, wide, fitted):
         yield Division(view, centers, fitted, neighbors, witnesses, n_tried)
 
     # Distance from the centre has two humps in a blob among outliers too, but their rows are
@@ -133,7 +144,7 @@ def _two_means(values: Floats) -> tuple[Floats, Floats]:
     explained = sums**2 / (sizes * (n_rows - sizes))[:, None]
     best = explained.argmax(axis=0)
     size, total = sizes[best], sums[best, np.arange(len(best))]
-    means = middle + [total / size, -total / (n_rows - size)]
+    means = middle + total / np.stack([size, size - n_rows])
     return explained.max(axis=0), means.T
 
 
