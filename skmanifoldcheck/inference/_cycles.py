@@ -110,7 +110,7 @@ def _emptiness(view: View, phases: Phases, rim: Floats, birth: float, death: flo
     across = np.where(directions @ directions.T < OPPOSITE, squares, np.inf).min(axis=1)
 
     # A thin rim is judged against a sheet that is as finely sampled as the rim is.
-    sheet_density = 0.8 * max(typical_count(from_rim, birth), _JOINED_COUNT) / birth**2
+    sheet_density = max(typical_count(from_rim, birth), _JOINED_COUNT) / birth**2
     best = 0.0
     for radius in death * np.linspace(0.2, 1.2, 14):
         ballful = typical_count(from_rim, radius)
@@ -119,6 +119,7 @@ def _emptiness(view: View, phases: Phases, rim: Floats, birth: float, death: flo
         found = (squares[np.ix_(exposed, exposed)] < radius**2).sum(axis=1).max(initial=0)
         if found > 2 * expected + 5:
             break
-        best = max(best, float(shortfall(found, expected)))
+        # One row more makes up for choosing the hole because it is empty.
+        best = max(best, float(shortfall(found + 1, expected)))
     # A ball that just reaches across a round hole has three times the hole's area.
     return best / 3

@@ -31,7 +31,7 @@ class View:
     origin: Floats
     axes: Floats
     points: Floats
-    complete: bool  # whether only noise is left out
+    complete: bool  # whether only noise, or next to nothing, is left out
 
     def project(self, rows: Floats) -> Floats:
         return (rows - self.origin) @ self.axes
@@ -105,7 +105,8 @@ def views(rows: Floats, dimension: int) -> list[View]:
 
     maps = [(raw[:, :n_signal], True)]
     for size in range(dimension, min(n_signal, _MAX_WHITENED) + 1):
-        maps.append((white[:, :size], size == n_signal))
+        is_complete = size == n_signal or spreads[size] < spreads[size - 1] / 4
+        maps.append((white[:, :size], bool(is_complete)))
     if (size := min(width, len(rows) // 20, _MAX_PURSUED)) > dimension:
         turn = _hollowest((tame - spectrum.mean) @ white[:, :size], dimension)
         maps.append((white[:, :size] @ turn, False))
