@@ -5,59 +5,90 @@ bound on its round-off. The few others are measured directly.
 """
 
 from collections.abc import Callable
+from threading import Lock
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
 from skmanifoldcheck._jit import kernel
-from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._validation import Floats, Indices
 
-_CHUNK = 256
+_CHUNK = 192
+_TILE = 3 * _CHUNK
 _UNDERFLOW = 1e-35
+# A point, its neighbour, and the radius to count within. Estimates below `low` are surely inside
+# it, and those from `high` up surely outside.
+_PAIR = np.dtype([("own", "i8"), ("other", "i8"), ("radius", "f8"), ("low", "f4"), ("high", "f4")])
 
 
 class RankCounter:
-    """Counts the points that lie nearer to one point than another does."""
+    """Counts the points that lie nearer to one point than another does.
+
+    Seen from a, the estimate for b is |b|^2 / 2 - a.b, which is (|a - b|^2 - |a|^2) / 2.
+    """
 
     def __init__(self, points: Floats) -> None:
         self._points = np.require(points, requirements=["C", "W"])
         n_points, n_columns = points.shape
-        center = np.median(points[:: -(-n_points // 31)], axis=0)
-        # Rows of (b, |b|^2): the product with (-2 a, 1) is |a - b|^2 - |a|^2.
-        self._rough = np.empty((n_points, n_columns + 1), np.float32)
-        self._lengths = np.empty(n_points)
+        center = np.sort(sample := points[:: -(-n_points // 31)], axis=0)[len(sample) // 2]
+        self._rough, squares = np.empty(points.shape, np.float32), np.empty(n_points)
         for block in row_blocks(n_points, n_columns, budget=2**16):
             shifted = points[block] - center
-            squares = np.vecdot(shifted, shifted)
-            self._rough[block, :-1], self._rough[block, -1] = shifted, squares
-            self._lengths[block] = np.sqrt(squares)
+            self._rough[block], squares[block] = shifted, np.vecdot(shifted, shifted)
+        self._lengths, self._halves = np.sqrt(squares), (squares / 2).astype(np.float32)
         self._typical = typical_distance(lambda rows: pdist(points[rows]), n_points)
 
     def ranks(
-        self, own: Indices, rows: Indices, columns: Indices, shrink: float, slack: Floats
+        self,
+        own: Indices,
+        rows: Indices,
+        columns: Indices,
+        shrink: float,
+        slack: Floats,
+        n_jobs: int | None,
     ) -> Indices:
-        """The rank of each point in ``columns`` as seen from point ``own[rows]``.
+        """The rank of each point in ``columns`` as seen from point ``own[rows]``; ``rows`` rise.
 
         To count as nearer, a point must lie within ``shrink`` times the distance, less the row's
         ``slack`` in units of the typical distance.
         """
-        factors = -2 * self._rough[own]
-        factors[:, -1] = 1
-        estimates = factors @ self._rough.T
-        estimates[np.arange(len(own)), own] = -np.inf
+        pairs = self._pairs(own[rows], columns, shrink, slack[rows])
+        ranks, lock = np.zeros(len(rows), dtype=np.intp), Lock()
+        # When all points look at all points, each product serves two of them.
+        is_mutual = np.array_equal(own, np.arange(len(self._points)))
 
-        radii = np.empty(len(rows))
-        _measure(self._points, own[rows], columns, radii)
-        radii = (radii * shrink - slack[rows] * self._typical).clip(0)
-        lengths = self._lengths[own[rows]]
-        reach = lengths + np.minimum(lengths + radii, self._lengths.max())
-        errors = (factors.shape[1] + 8) * 2.0**-24 * reach**2 + _UNDERFLOW
-        windows = np.float32((radii**2 - lengths**2)[:, None] + errors[:, None] * [-1, 1])
+        def tally(products: np.ndarray, band: slice, tile: slice) -> None:
+            span = slice(*rows.searchsorted((band.start, band.stop)))
+            places, counts = rows[span] - band.start, np.empty_like(ranks[span])
+            points, halves = self._points, self._halves[tile]
+            _count_nearer(points, pairs[span], places, products, halves, tile.start, counts)
+            with lock:
+                ranks[span] += counts
 
-        ranks = np.empty(len(rows), dtype=np.intp)
-        _count_nearer(self._points, own, rows, estimates, windows, radii, ranks)
-        return ranks
+        def sweep(band: slice) -> None:
+            factors = self._rough[band if is_mutual else own[band]]
+            width = _TILE if is_mutual else _TILE**2 // len(factors)
+            for tile in row_blocks(band.stop if is_mutual else len(self._points), 1, width):
+                products = factors @ self._rough[tile].T
+                tally(products, band, tile)
+                if is_mutual and tile != band:
+                    tally(products.T.copy(), tile, band)
+
+        thread_map(sweep, row_blocks(len(own), 1, _TILE)[::-1], n_jobs)
+        return np.maximum(ranks, 1)  # a point itself comes first, even before its copies
+
+    def _pairs(self, own: Indices, others: Indices, shrink: float, slack: Floats) -> np.ndarray:
+        pairs = np.empty(len(own), _PAIR)
+        pairs["own"], pairs["other"] = own, others
+        _measure(self._points, pairs)
+        pairs["radius"] = radii = np.maximum(pairs["radius"] * shrink - slack * self._typical, 0)
+        lengths, n_columns = self._lengths[own], self._points.shape[1]
+        reach = np.minimum(lengths + radii, self._lengths.max())
+        errors = 2.0**-24 * (1.1 * n_columns * lengths * reach + 4 * (lengths + reach) ** 2)
+        edges = (radii**2 - lengths**2) / 2
+        pairs["low"], pairs["high"] = edges - errors - _UNDERFLOW, edges + errors + _UNDERFLOW
+        return pairs
 
 
 def typical_distance(among: Callable[[slice], Floats], n_rows: int) -> float:
@@ -75,32 +106,37 @@ def _distance(points: Floats, i: int, j: int) -> float:
 
 
 @kernel
-def _measure(points: Floats, first: Indices, second: Indices, distances: Floats) -> None:
-    for pair in range(len(distances)):
-        distances[pair] = _distance(points, first[pair], second[pair])
+def _measure(points: Floats, pairs: np.ndarray) -> None:
+    for pair in pairs:
+        pair.radius = _distance(points, pair.own, pair.other)
 
 
 @kernel
 def _count_nearer(
     points: Floats,
-    own: Indices,
-    rows: Indices,
-    estimates: np.ndarray,
-    windows: np.ndarray,
-    radii: Floats,
-    ranks: Indices,
+    pairs: np.ndarray,
+    places: Indices,
+    products: np.ndarray,
+    halves: np.ndarray,
+    first: int,
+    counts: Indices,
 ) -> None:
-    for pair in range(len(rows)):
-        row, low, high, rank = rows[pair], windows[pair, 0], windows[pair, 1], 0
-        for start in range(0, len(points), _CHUNK):
-            chunk = estimates[row, start : start + _CHUNK]
+    """Count within a tile of points from ``first`` on; ``places`` are the pairs' rows in it."""
+    for i in range(len(pairs)):
+        pair, row, count = pairs[i], places[i], 0
+        low, high = pair.low, pair.high
+        for start in range(0, len(halves), _CHUNK):
+            chunk = range(np.uint64(start), np.uint64(min(start + _CHUNK, len(halves))))
             surely = possibly = np.int32(0)
-            for j in range(len(chunk)):
-                surely = np.int32(surely + (chunk[j] < low))
-                possibly = np.int32(possibly + (chunk[j] < high))
-            rank += int(surely)
-            if possibly > surely:
-                for j in range(len(chunk)):
-                    if (chunk[j] >= low) & (chunk[j] < high):
-                        rank += _distance(points, own[row], start + j) < radii[pair]
-        ranks[pair] = rank
+            for j in chunk:
+                surely = np.int32(surely + (halves[j] - products[row, j] < low))
+                possibly = np.int32(possibly + (halves[j] - products[row, j] < high))
+            count, doubts, other = count + surely, possibly - surely, pair.other - first
+            if start <= other < start + len(chunk):  # no point is nearer than itself
+                doubts -= halves[other] - products[row, other] < high
+            if doubts:
+                for j in chunk:
+                    estimate = halves[j] - products[row, j]
+                    if (estimate >= low) & (estimate < high):
+                        count += _distance(points, pair.own, first + np.int64(j)) < pair.radius
+        counts[i] = count

@@ -133,11 +133,17 @@ def _sweep(
 ) -> dict[str, terms.Score]:
     if names & {"trustworthiness", "continuity"}:
         check_number(k, "n_neighbors", integer=True, low=1, high=(pair.n_rows - 1) // 2)
+    searched = [pair.data] if "continuity" in names else []
     if names & _FROM_MAP_NEIGHBORS:
         check_number(k, "n_neighbors", integer=True, low=1, high=pair.n_rows - 1)
-        pair.map.search(k, n_jobs)
-    if "continuity" in names:
-        pair.data.search(k, n_jobs)
+        searched.append(pair.map)
+    for side in searched:
+        side.search(k, n_jobs)
+    is_local = names <= {*_FROM_MAP_NEIGHBORS, "continuity"}
+    if is_local and pair.data.has_points and all(side.settled.all() for side in searched):
+        # No row needs its distances written out, so one block can take them all.
+        per_row = _local_scores(Block(pair, slice(None)), names, k, classes, n_jobs)
+        return {name: terms.mean_of_rows(per_row[name]) for name in names}
     rnx_auc = terms.rnx_auc_of(pair.n_rows)
 
     def measure(block: Block) -> dict[str, Floats]:
@@ -154,7 +160,7 @@ def _sweep(
             found["pairs"] = terms.shepard_pairs(block, pair)
         return found
 
-    parts = pair.sweep(measure, n_jobs, local=names <= {*_FROM_MAP_NEIGHBORS, "continuity"})
+    parts = pair.sweep(measure, n_jobs, local=is_local)
     whole = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
     scores = {name: terms.mean_of_rows(whole[name]) for name in names}
     if "stress" in names:
@@ -166,7 +172,7 @@ def _sweep(
 
 
 def _local_scores(
-    block: Block, names: set[str], k: int, classes: Indices | None
+    block: Block, names: set[str], k: int, classes: Indices | None, n_jobs: int | None = None
 ) -> dict[str, Floats]:
     found = {}
     if names & _FROM_MAP_NEIGHBORS:
@@ -174,12 +180,12 @@ def _local_scores(
         if classes is not None:
             found["neighborhood_hit"] = shown.share_alike(classes[block.rows], classes)
         if names & {"trustworthiness", "neighbor_recall"}:
-            ranks = block.data.ranks_of(shown)
+            ranks = block.data.ranks_of(shown, n_jobs)
             found["neighbor_recall"] = shown.mean(ranks <= k)
         if "trustworthiness" in names:
             found["trustworthiness"] = 1 - shown.mean(terms.rank_penalty(ranks, k, block.n_rows))
     if "continuity" in names:
         true = block.data.nearest(k)
-        penalties = terms.rank_penalty(block.map.ranks_of(true), k, block.n_rows)
+        penalties = terms.rank_penalty(block.map.ranks_of(true, n_jobs), k, block.n_rows)
         found["continuity"] = 1 - true.mean(penalties)
     return found

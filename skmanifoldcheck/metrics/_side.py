@@ -53,7 +53,7 @@ class Side:
         self._typical = typical_distance(self.space.pairwise, self.space.n_rows)
         self.nearest = np.empty((len(rows), 0), dtype=np.intp)
         self.settled = np.zeros(len(rows), dtype=bool)
-        self._X, self._has_points = X, isinstance(self.space.coordinates, np.ndarray)
+        self._X, self.has_points = X, isinstance(self.space.coordinates, np.ndarray)
         # Stored coordinates are rounded, the more so the farther they lie from the origin.
         self.precision = 2 * precision_of(X)
         self.slack = np.zeros(len(rows))
@@ -65,17 +65,19 @@ class Side:
     def _counter(self) -> RankCounter:
         return RankCounter(self.space.coordinates)
 
-    def count_ranks(self, part: slice | Indices, neighbors: Neighborhoods) -> Indices | None:
+    def count_ranks(
+        self, part: slice | Indices, neighbors: Neighborhoods, n_jobs: int | None
+    ) -> Indices | None:
         """The ranks of a few neighbours with no distance matrix, where that can be done."""
         own, (rows, columns, _) = self.rows[part], neighbors
-        if not self._has_points or len(rows) > _FEW_NEIGHBORS * len(own):
+        if not self.has_points or len(rows) > _FEW_NEIGHBORS * len(own):
             return None
         shrink, slack = 1 - _TIE - self.precision, 1e-15 + self.slack[part] / self._typical
-        return self._counter.ranks(own, rows.copy(), columns.copy(), shrink, slack)
+        return self._counter.ranks(own, rows, columns, shrink, slack, n_jobs)
 
     def search(self, k: int, n_jobs: int | None) -> None:
         """Find the k nearest ahead of a sweep, which then measures only rows with a tie."""
-        if self._has_points and k < min(_FEW_NEIGHBORS, self.space.n_rows - 1):
+        if self.has_points and k < min(_FEW_NEIGHBORS, self.space.n_rows - 1):
             found = self.space.query(self._X[self.rows], k + 2, n_jobs=n_jobs)
             self.nearest = found.indices[:, :-1]
             self.settled = found.distances[:, -1] > found.distances[:, -2] * (1 + _TIE)
@@ -120,9 +122,9 @@ class Distances:
         shares = places / np.bincount(rows, on_edge)
         return Neighborhoods(rows, columns, np.where(on_edge, shares[rows], 1.0))
 
-    def ranks_of(self, neighbors: Neighborhoods) -> Indices:
+    def ranks_of(self, neighbors: Neighborhoods, n_jobs: int | None = None) -> Indices:
         """The best rank that a tie allows each of the other side's neighbours on this side."""
-        counted = self._side.count_ranks(self._part, neighbors)
+        counted = self._side.count_ranks(self._part, neighbors, n_jobs)
         return self.ranks.first[neighbors.rows, neighbors.columns] if counted is None else counted
 
 

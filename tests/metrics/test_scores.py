@@ -47,16 +47,18 @@ def test_many_neighbors_over_several_blocks():
     assert_allclose(metrics.continuity(data[:, :2], data, n_neighbors=100), expected, 1e-12)
 
 
-@pytest.mark.parametrize("columns", [2, 300])
-def test_counted_ranks_are_exact_where_single_precision_is_not(columns):
-    data = R(7).normal(size=(600, columns)) + 1e5 * R(8).integers(3, size=(600, 1))
-    data[0] = 1e25
-    mapped, rows = R(9).normal(size=(600, 2)), np.arange(1, 600)
-    counted = metrics.trustworthiness(data, mapped, per_row=True, rows=rows)
+@pytest.mark.parametrize("rows", [None, np.arange(1_299, -1, -2)], ids=["all rows", "some rows"])
+@pytest.mark.parametrize(("columns", "outlier"), [(2, 0), (2, 1e25), (300, 0), (300, 1e25)])
+def test_counted_ranks_are_exact_where_single_precision_is_not(columns, outlier, rows):
+    data = R(7).normal(size=(1_300, columns)) + 1e5 * R(8).integers(3, size=(1_300, 1))
+    data[0], data[-50:] = outlier, data[1:51]
+    mapped = R(9).normal(size=(1_300, 2))
+    mapped[-50:] = mapped[1:51] + 1e-3
+    counted = metrics.trustworthiness(data, mapped, per_row=True, rows=rows, n_jobs=2)
     sorted_ = metrics.trustworthiness(
         squareform(pdist(data)), mapped, metric="precomputed", per_row=True, rows=rows
     )
-    assert_array_equal(counted, sorted_)
+    assert_array_equal(counted[1:], sorted_[1:])  # seen from the outlier, all rows tie
 
 
 def test_scores_are_zadus():
