@@ -10,6 +10,7 @@ from skmanifoldcheck._validation import Floats
 _LEAST_LOG = -500.0  # the weight of a component that has lost its rows stays positive
 _LARGEST_SHAPE = 1e130
 _LARGE_SHAPE = 1e5  # past it, a difference of digammas is more accurate as a series
+_FEW_ROWS = 6
 
 
 def sufficient_statistics(unit: Floats) -> Floats:
@@ -20,6 +21,11 @@ def sufficient_statistics(unit: Floats) -> Floats:
     np.log1p(-unit.T, out=statistics[1], where=inside)
     statistics[2] = inside
     return statistics.reshape(-1, len(unit))
+
+
+def product(A: Floats, B: Floats) -> Floats:
+    """A @ B. A few rows are quicker one by one, since the BLAS then does not repack B."""
+    return (A[:, None] @ B)[:, 0] if len(A) <= _FEW_ROWS else A @ B
 
 
 class Components(NamedTuple):
@@ -49,7 +55,7 @@ class Components(NamedTuple):
 
     def posterior(self, statistics: Floats) -> tuple[Floats, Floats]:
         """Each row's log density, and the responsibilities as (k, n_rows)."""
-        joint = np.hstack([self.a - 1, self.b - 1, -betaln(self.a, self.b)]) @ statistics
+        joint = product(np.hstack([self.a - 1, self.b - 1, -betaln(self.a, self.b)]), statistics)
         joint += np.log(self.weights)[:, None]
         largest = joint.max(axis=0)
         joint -= largest

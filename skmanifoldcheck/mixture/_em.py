@@ -11,7 +11,13 @@ import numpy as np
 
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.mixture._beta import Components, Floor, expected_logs, likeliest_shapes
+from skmanifoldcheck.mixture._beta import (
+    Components,
+    Floor,
+    expected_logs,
+    likeliest_shapes,
+    product,
+)
 from skmanifoldcheck.mixture._rows import Rows
 
 _BLOCK = 2**17  # numbers in a block that stays in the processor's cache
@@ -87,7 +93,7 @@ def _expect(components: Components, rows: Rows) -> tuple[float, Floats, Floats]:
         log_density, shares = components.posterior(statistics)
         shares *= weights
         log_likelihood += float(log_density @ weights)
-        totals += shares @ statistics.T
+        totals += product(shares, statistics.T)
         sizes += shares.sum(axis=1)
     total = sizes.sum()
     return log_likelihood / total, totals / total, sizes / total
@@ -145,8 +151,9 @@ class _Correction:
     def times(self, vector: Floats) -> Floats:
         if not self.terms:
             return np.zeros_like(vector)
-        pairs = np.reshape(self.terms, (-1, 2, vector.size))
-        return np.tensordot((pairs @ vector.ravel())[:, ::-1], pairs).reshape(vector.shape)
+        terms = np.array(self.terms).reshape(-1, vector.size)
+        swapped = (terms @ vector.ravel()).reshape(-1, 2)[:, ::-1]
+        return (swapped.ravel() @ terms).reshape(vector.shape)
 
     def learn(self, old: _Point, new: _Point) -> None:
         if len(self.terms) == _MEMORY:

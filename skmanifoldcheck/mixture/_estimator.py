@@ -22,6 +22,7 @@ from skmanifoldcheck._validation import (
     Indices,
     Seed,
     Table,
+    all_or_nothing,
     check_choice,
     check_number,
     check_size,
@@ -33,9 +34,9 @@ from skmanifoldcheck.mixture._beta import Components, Floor, sufficient_statisti
 from skmanifoldcheck.mixture._em import Climb, climb
 from skmanifoldcheck.mixture._rows import (
     Rows,
+    binned,
     check_weights,
     distinct_rows,
-    summary,
     thinned,
     variance_floor,
     warn_of_ties,
@@ -151,6 +152,7 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         self.verbose = verbose
         self.verbose_interval = verbose_interval
 
+    @all_or_nothing
     def fit(self, X: Table, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X of shape (n_samples, n_features); a row of weight w counts as w rows."""
         self._check_parameters()
@@ -164,10 +166,11 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         floor = variance_floor(sample, self.reg_covar)
         if self.n_components > 1:
             warn_of_ties(sample)
-        best = self._best_climb(rows, floor, support)
+        few = binned(rows) if X.shape[1] == 1 else sample
+        best = self._best_climb(rows, few, floor, support)
         if not best.converged and self.max_iter > 0:
             message = f"EM did not converge in {self.max_iter} iterations; raise max_iter or tol."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         self._store(best, support, inner_share=rows.weights.sum() / weights.sum())
         return self
 
@@ -187,9 +190,8 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         check_choice(self.boundary, "boundary", ("mass", "clip"))
         check_choice(self.init_params, "init_params", METHODS)
 
-    def _best_climb(self, rows: Rows, floor: Floor, support: Support) -> Climb:
+    def _best_climb(self, rows: Rows, few: Rows, floor: Floor, support: Support) -> Climb:
         """Climb from every start on a summary of the rows, then from the best one on them all."""
-        few = summary(rows)
         run = partial(climb, floor=floor, tol=self.tol, max_iter=self.max_iter)
         climbs = job_map(partial(run, rows=few), self._starts(few, floor, support), self.n_jobs)
         best = max(climbs, key=lambda outcome: outcome.log_likelihood)

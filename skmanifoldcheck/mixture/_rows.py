@@ -61,11 +61,6 @@ def distinct_rows(unit: Floats, weights: Floats) -> Rows:
     return Rows(unit, sufficient_statistics(unit), weights)
 
 
-def summary(rows: Rows) -> Rows:
-    """Few enough rows to iterate on at will, with nearly the same likelihood."""
-    return _binned(rows) if rows.unit.shape[1] == 1 else thinned(rows)
-
-
 def thinned(rows: Rows) -> Rows:
     """A systematic sample, in proportion to the weights."""
     if len(rows.unit) <= _THINNED_ROWS:
@@ -77,8 +72,8 @@ def thinned(rows: Rows) -> Rows:
     return Rows(rows.unit[chosen], rows.statistics.take(chosen, axis=1), counts * share)
 
 
-def _binned(rows: Rows) -> Rows:
-    """Pool neighbouring values: the statistics stay exact, and a bin shares responsibilities."""
+def binned(rows: Rows) -> Rows:
+    """Pool one column's neighbours: the statistics stay exact; a bin shares responsibilities."""
     values = rows.unit[:, 0]
     if len(values) <= 4 * _BINS:
         return rows
@@ -121,6 +116,6 @@ def warn_of_ties(rows: Rows) -> None:
                 f"Column {column} of X is rounded to a few levels or has many ties "
                 f"({len(counts)} distinct values inside the support). Components may follow the "
                 "rounding, and AIC, BIC and ICL may then favour too many of them.",
-                stacklevel=3,
+                stacklevel=4,
             )
             return

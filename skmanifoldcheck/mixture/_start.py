@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.cluster import KMeans, kmeans_plusplus
-from sklearn.metrics import pairwise_distances_argmin
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.mixture._beta import Components, Floor
 from skmanifoldcheck.mixture._em import maximise
+from skmanifoldcheck.mixture._kmeans import nearest_centre, settled_labels, spread_centres
 from skmanifoldcheck.mixture._rows import Rows
 from skmanifoldcheck.mixture._support import Support
 
@@ -76,13 +75,13 @@ def draw_start(
     rng = np.random.default_rng(seed)
     weights = rows.weights / rows.weights.sum()
     if given.means is not None:
-        labels = pairwise_distances_argmin(rows.unit, given.means)
+        labels = nearest_centre(rows.unit, given.means)
     elif method == "random":
         labels = rng.integers(k, size=len(weights))
     else:
         # k-means ends in the same place from most seeds, so later starts keep to its seeding.
         method = "k-means++" if method == "kmeans" and number > 1 else method
-        labels = _divide(_points(rows, number), weights, k, method, seed)
+        labels = _divide(_points(rows, number), weights, k, method, rng)
     shares = ((labels == np.arange(k)[:, None]) + _LEAK * rng.random((k, len(labels)))) * weights
     return given.override(maximise(shares @ rows.statistics.T, shares.sum(axis=1), floor))
 
@@ -95,13 +94,15 @@ def _points(rows: Rows, number: int) -> Floats:
     return (log_u - log_rest).T
 
 
-def _divide(points: Floats, weights: Floats, k: int, method: str, seed: int) -> Indices:
+def _divide(
+    points: Floats, weights: Floats, k: int, method: str, rng: np.random.Generator
+) -> Indices:
     if k == 1 or len(points) <= k:
         return np.arange(len(points)) % k
+    points = np.ascontiguousarray(points)
+    if method == "random_from_data":
+        return nearest_centre(points, rng.choice(points, k, replace=False, p=weights))
+    centres = spread_centres(points, weights, k, rng)
     if method == "kmeans":
-        return KMeans(k, n_init=1, random_state=seed).fit(points, sample_weight=weights).labels_
-    if method == "k-means++":
-        centres = kmeans_plusplus(points, k, sample_weight=weights, random_state=seed)[0]
-    else:
-        centres = np.random.default_rng(seed).choice(points, k, replace=False, p=weights)
-    return pairwise_distances_argmin(points, centres)
+        return settled_labels(points, weights, centres)
+    return nearest_centre(points, centres)

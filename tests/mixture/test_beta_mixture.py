@@ -46,8 +46,9 @@ def test_has_the_methods_and_attributes_of_a_gaussian_mixture():
     ours, theirs = BetaMixture().fit(X), GaussianMixture(2, covariance_type="diag").fit(X)
     names = {name for name in dir(theirs) if not name.startswith("_")} - {"covariance_type"}
     assert names <= set(dir(ours))
+    order = theirs.means_[:, 0].argsort()
     for name in ("weights_", "means_", "covariances_", "precisions_", "precisions_cholesky_"):
-        assert_allclose(getattr(ours, name), getattr(theirs, name), rtol=0.3)
+        assert_allclose(getattr(ours, name), getattr(theirs, name)[order], rtol=0.3)
 
 
 @pytest.mark.parametrize(("a", "b"), [(0.05, 0.3), (0.5, 0.5), (2, 5), (3000, 700)])
