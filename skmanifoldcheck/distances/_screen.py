@@ -5,6 +5,8 @@ bound on its round-off. The few that remain are measured directly, so the result
 on the BLAS nor on which queries are asked together.
 """
 
+from math import isqrt
+
 import numpy as np
 
 from skmanifoldcheck._jit import kernel
@@ -13,7 +15,6 @@ from skmanifoldcheck._validation import Floats, Indices, unit_scale
 from skmanifoldcheck.distances._squared import read_only
 
 _MAX_SINGLE_COLUMNS = 2_000  # beyond this the round-off bound would rule out too little
-_MAX_FOLDS = 32
 _FAR = 1e15  # a query this far out rules out nothing, and its square is still finite
 
 
@@ -21,7 +22,7 @@ class Screen:
     """Dense points, with a centred low-precision copy for screening."""
 
     def __init__(self, points: Floats) -> None:
-        self._points = read_only(points)
+        self._points = np.ascontiguousarray(points)
         n_points, n_columns = points.shape
         sample = np.sort(points[:: -(-n_points // 31)], axis=0)
         self._centre = sample[len(sample) // 2]
@@ -55,7 +56,7 @@ class Screen:
         starts = np.searchsorted(cells, np.arange(len(queries) + 1) * len(factors))
         candidates = cells % len(factors) if among is None else among[cells % len(factors)]
         squares = np.full((len(queries), np.diff(starts).max()), np.inf)
-        _measure(read_only(queries), self._points, starts, candidates, squares)
+        _measure(read_only(queries), read_only(self._points), starts, candidates, squares)
         ranks, squares = smallest_sorted(squares, k)
         return candidates[starts[:-1, None] + ranks], squares
 
@@ -79,7 +80,8 @@ def smallest_sorted(values: Floats, k: int) -> tuple[Indices, Floats]:
 
 def _kth_smallest_bound(values: np.ndarray, k: int) -> np.ndarray:
     """Slightly more than each row's k-th smallest: that of the minima of the row folded up."""
-    n_folds = min(max(1, values.shape[1] // (8 * k)), _MAX_FOLDS)
+    # This many folds balance the cost of a fold against that of partitioning what is left.
+    n_folds = max(1, min(values.shape[1] // (8 * k), isqrt(values.shape[1]) // 6))
     width = values.shape[1] // n_folds
     minima = values[:, : n_folds * width].reshape(len(values), n_folds, width).min(axis=1)
     minima.partition(k - 1, axis=1)

@@ -34,6 +34,7 @@ class PointIndex:
     def __init__(self, points: Table) -> None:
         self._points = points
         self._tree: KDTree | None = None
+        self._screen: Screen | None = None
         self._cells: Cells | None = None
         self._dimension: float | None = None
 
@@ -56,10 +57,14 @@ class PointIndex:
             self._tree = self._tree or KDTree(points)
             search, size = partial(_ask_tree, self._tree), 2**18 // k
         else:
-            search = partial(Screen(points).nearest)
+            search = partial(self._screened().nearest)
             size = min(max(2**18 // n_points, 128), 2**24 // n_points)
         blocks = row_blocks(len(queries), 1, budget=size)
         return _gather(lambda block: search(queries[block], k), blocks, k, n_jobs)
+
+    def _screened(self) -> Screen:
+        self._screen = self._screen or Screen(self._points)
+        return self._screen
 
     def _suits_tree(self, k: int) -> bool:
         """Whether the points are many for their dimension. The break-even sizes are measured."""
@@ -69,7 +74,7 @@ class PointIndex:
         if n_points < max(4_000, 300 * k) or n_columns > 64:
             return False
         if self._dimension is None:
-            self._dimension = _local_dimension(self._points)
+            self._dimension = _local_dimension(self._screened(), self._points)
         return self._dimension <= 0.6 * np.log2(n_points * 10 / max(k, 10))
 
 
@@ -80,9 +85,9 @@ def nearest_by_blocks(
     return _gather(lambda block: _smallest(distances_of(block), k), row_blocks(*shape), k, n_jobs)
 
 
-def _local_dimension(points: Floats) -> float:
+def _local_dimension(screen: Screen, points: Floats) -> float:
     """A rough dimension, from how the distances to a few points' neighbours grow."""
-    squares = Screen(points).nearest(points[:: len(points) // 32], 9)[1][:, 1:]
+    squares = screen.nearest(points[:: len(points) // 32], 9)[1][:, 1:]
     squares = squares[squares[:, 0] > 0]
     growths = np.log(squares[:, -1:]) - np.log(squares[:, :-1])
     return 2 / growths.mean() if growths.any() else np.inf
