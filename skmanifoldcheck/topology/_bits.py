@@ -5,16 +5,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
 from numpy.typing import NDArray
+
+from skmanifoldcheck._jit import inlined
 
 Words: TypeAlias = NDArray[np.uint64]
 
 ZERO, ONE = np.uint64(0), np.uint64(1)
-
-# A part of a kernel. A real call would count references to each array, which costs more than
-# most of these parts do.
-inlined = register_jitable(forceinline=True)
 
 
 def empty_sets(n_sets: int, n_vertices: int) -> Words:

@@ -9,15 +9,14 @@ only when they are next used, much as paths are compressed in a union-find fores
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numba.extending import register_jitable
 
+from skmanifoldcheck._jit import inlined, subroutine
 from skmanifoldcheck.topology._bits import (
     ONE,
     ZERO,
     Words,
     bit,
     empty_sets,
-    inlined,
     leading_zeros,
     lowest_bit,
 )
@@ -100,7 +99,7 @@ def known_label(sums: Records, state: Records, detours: Records, n_detours: int)
     return total if is_known else -1
 
 
-@register_jitable
+@subroutine
 def reconcile(h: Homology, detours: Records, n_detours: int, edge: int) -> int:
     """Kill a class for each detour that disagrees with the first, and return the first's label."""
     first = 0

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import inlined, kernel
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.topology._bits import ONE, ZERO, Words, bit, empty_sets, inlined, lowest_bit
+from skmanifoldcheck.topology._bits import ONE, ZERO, Words, bit, empty_sets, lowest_bit
 
 Edges: TypeAlias = NDArray[np.int64]
 

@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._parallel import job_map
-from skmanifoldcheck._validation import Floats, Table, check_choice, check_number
+from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_choice, check_number
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.topology._persistence import RipsPersistence
 
@@ -29,11 +29,10 @@ class PersistenceFeatures(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    representation : {"landscape", "silhouette", "betti", "image"} or transformer, \\
-default="landscape"
-        The three highest landscapes, the silhouette or image with bars weighted by length, or the
-        Betti curve. A transformer from `gudhi.representations` is cloned for each degree, and sees
-        the bars in their own units.
+    representation : str or transformer, default="landscape"
+        ``"landscape"`` (the three highest), ``"silhouette"`` or ``"image"`` (with bars weighted by
+        length), or ``"betti"`` (the Betti curve). A transformer from `gudhi.representations` is
+        cloned for each degree, and sees the bars in their own units.
     resolution : int, default=25
         The number of points on a curve, or of pixels in an image (rounded down to a square).
     metric, max_dimension, n_landmarks
@@ -78,6 +77,7 @@ default="landscape"
         self.fit_transform(X, y)
         return self
 
+    @all_or_nothing
     def fit_transform(self, X: Iterable[Table], y: Table = None) -> Floats:
         """Fit, and return the same clouds' features without computing their diagrams twice."""
         is_named = not hasattr(self.representation, "transform")

@@ -6,7 +6,7 @@ then start no class and take no label. They can end a class only by making a tri
 *restless* vertex, one that is not settled. Most of these are outliers, with few neighbours.
 """
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import inlined, kernel
 from skmanifoldcheck.topology._bits import (
     ONE,
     ZERO,
@@ -14,7 +14,6 @@ from skmanifoldcheck.topology._bits import (
     bit,
     count_bits,
     empty_sets,
-    inlined,
     lowest_bit,
 )
 from skmanifoldcheck.topology._edges import Slab

@@ -14,6 +14,7 @@ from skmanifoldcheck._validation import (
     Floats,
     Indices,
     Table,
+    all_or_nothing,
     check_choice,
     check_number,
     validate_table,
@@ -117,6 +118,7 @@ class RipsPersistence(
         self.n_landmarks = n_landmarks
         self.n_loops = n_loops
 
+    @all_or_nothing
     def fit(self, X: Table, y: None = None) -> Self:
         """Compute the diagrams of X, of shape (n_samples, n_features)."""
         check_number(self.n_loops, "n_loops", integer=True, low=1)

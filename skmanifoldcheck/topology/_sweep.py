@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import inlined, kernel
 from skmanifoldcheck._validation import Indices
 from skmanifoldcheck.topology._bits import (
     ONE,
@@ -21,7 +21,6 @@ from skmanifoldcheck.topology._bits import (
     bit,
     connect,
     empty_sets,
-    inlined,
     intersect,
     lowest_bit,
     lowest_member,

@@ -40,12 +40,7 @@ def test_contract(settings):
 
 @pytest.mark.filterwarnings("ignore")
 def test_contract_on_precomputed_distances():
-    wrong_width = {
-        "check_estimators_nan_inf": "its table is no set of distances to the fitted rows"
-    }
-    check_estimator(
-        RipsPersistence("precomputed"), expected_failed_checks=wrong_width, on_skip=None
-    )
+    check_estimator(RipsPersistence("precomputed"), on_skip=None)
 
 
 def test_feature_names():
