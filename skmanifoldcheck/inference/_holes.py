@@ -23,7 +23,7 @@ from skmanifoldcheck._validation import (
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.inference._coordinates import coordinates
 from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference._sketches import MIN_ROWS, Sketch, sketches
+from skmanifoldcheck.inference._sketches import MIN_ROWS, Sketch, sketches, within_reach
 from skmanifoldcheck.inference._ties import spread_ties
 from skmanifoldcheck.topology import RipsFiltration
 
@@ -87,7 +87,8 @@ def search(
     rng = make_rng(random_state)
     sample = sample_rows(X.shape[0], _MAX_ROWS, rng)
     points = coordinates(X, metric, sample)
-    tested = _without_ties(points[sample], rng)
+    # A row a hundred times too far out, such as a fill value, would own every sum.
+    tested = within_reach(_without_ties(points[sample], rng), 100)
 
     parts = [
         job_map(partial(persistence, degree=degree), sketches(rows, degree + 1), n_jobs)

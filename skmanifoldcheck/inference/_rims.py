@@ -4,9 +4,10 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.ndimage import convolve1d
+from scipy.sparse import csgraph
 
-from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.inference._counts import DEPTH, shortfall
@@ -38,25 +39,30 @@ def closure(view: View, phases: Phases) -> Closure:
     """
     angles, on_rim = _rim(view, phases)
     starts, ends, steps = _steps(view.neighbors, angles, on_rim)
-    pieces, unwound = np.arange(len(angles)), angles.copy()
-    last_join, closing = _unwind(starts, ends, pieces, unwound)
-    if closing < 0:
+    graph = sparse.csr_array((steps, (starts, ends)), shape=(len(angles),) * 2)
+    tree = csgraph.minimum_spanning_tree(graph)
+    unwound = _unwound(tree, angles)
+    winds = np.abs(unwound[starts] - unwound[ends]) > np.pi
+    if not winds.any():
         return Closure(np.inf, True)
-    step = steps[closing]
-    across = (pieces[starts] == pieces[ends]) & (np.abs(unwound[starts] - unwound[ends]) > np.pi)
+    step = steps[winds].min()
+    tree.data[tree.data > step] = 0
+    tree.eliminate_zeros()
+    pieces = csgraph.connected_components(tree, directed=False)[1]
+    across = winds & (pieces[starts] == pieces[ends])
     across &= steps <= 2 * step
     banks = np.union1d(starts[across], ends[across])
     degree = max(np.count_nonzero(view.neighbors.distances[banks] <= step) / len(banks), 1)
     n_facing = max(len(banks), degree)  # a wide gap outruns the lists of neighbours
     # The widest chance gap in a thin ring has about 2 log(n) rows on its banks.
     is_crowded = n_facing * (1 - _JOINING_DEGREE / degree) > 4 * np.log(len(angles))
-    return Closure(step, bool(is_crowded or step > 2.5 * steps[last_join]))
+    return Closure(step, bool(is_crowded or step > 2.5 * tree.max()))
 
 
 def _steps(
     neighbors: Neighbors, angles: Floats, on_rim: NDArray[np.bool_]
 ) -> tuple[Indices, Indices, Floats]:
-    """The ends and lengths of the steps along the rim, shortest first."""
+    """The ends and lengths of the steps along the rim."""
     others, lengths = neighbors
     usable = (
         on_rim[:, None] & on_rim[others] & (np.cos(angles[:, None] - angles[others]) > OPPOSITE)
@@ -64,30 +70,20 @@ def _steps(
     starts, ends = np.nonzero(usable)[0], others[usable]
     # No step is shorter than its ends' distance to a third neighbour: strays make no bridge.
     steps = np.maximum(lengths[usable], np.maximum(lengths[starts, 2], lengths[ends, 2]))
-    order = np.argsort(steps)
-    return starts[order], ends[order], steps[order]
+    return starts, ends, steps
 
 
-@kernel
-def _unwind(starts: Indices, ends: Indices, pieces: Indices, angles: Floats) -> tuple[int, int]:
-    """Join pieces edge by edge, shifting angles by whole turns so that they run on smoothly.
-
-    Returns the last edge that joined two pieces, and the first that winds (-1 if none does).
-    """
-    last_join = 0
-    for edge in range(len(starts)):
-        start, end = starts[edge], ends[edge]
-        turns = np.rint((angles[start] - angles[end]) / _TURN)
-        joined = pieces[end]
-        if joined != pieces[start]:
-            last_join = edge
-            for row in range(len(pieces)):
-                if pieces[row] == joined:
-                    pieces[row] = pieces[start]
-                    angles[row] += turns * _TURN
-        elif turns:
-            return last_join, edge
-    return last_join, -1
+def _unwound(tree: sparse.csr_array, angles: Floats) -> Floats:
+    """The angles shifted by whole turns, so that they run on smoothly along a forest."""
+    roots = np.unique(csgraph.connected_components(tree, directed=False)[1], return_index=True)[1]
+    parents = csgraph.dijkstra(
+        tree, directed=False, indices=roots, min_only=True, return_predecessors=True
+    )[1]
+    parents[roots] = roots
+    turns = np.rint((angles[parents] - angles) / _TURN)
+    for _ in range(len(angles).bit_length()):  # each round doubles the stretch that is summed
+        turns, parents = turns + turns[parents], parents[parents]
+    return angles + _TURN * turns
 
 
 def is_beaded(view: View, phases: Phases) -> bool:

@@ -65,6 +65,12 @@ def thinning(n_rows: int, limit: int) -> slice:
     return slice(None, None, -(-n_rows // limit))
 
 
+def within_reach(rows: Floats, factor: float) -> Floats:
+    """The rows within ``factor`` times the distance from the median that holds nine in ten."""
+    reach = np.linalg.norm(rows - np.median(rows, axis=0), axis=1)
+    return rows[reach <= factor * np.quantile(reach, 0.9)]
+
+
 def sketches(rows: Floats, dimension: int) -> list[Sketch]:
     """Every view at every grain, for holes that take ``dimension`` coordinates to show."""
     if len(rows) < MIN_ROWS or not (found := views(rows, dimension)):
@@ -93,8 +99,7 @@ def grains(view: View, signal: View) -> list[Sketch]:
 def views(rows: Floats, dimension: int) -> list[View]:
     """In order: the signal, its leading axes whitened, the hollowest axes, everything."""
     middle = np.median(rows, axis=0)
-    reach = np.linalg.norm(rows - middle, axis=1)
-    tame = rows[reach <= 3 * np.quantile(reach, 0.9)] - middle
+    tame = within_reach(rows, 3) - middle
     spectrum = compute_spectrum(tame)
     width = min(spectrum.numerical_rank, _MAX_COMPONENTS)
     if width < dimension:

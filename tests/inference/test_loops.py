@@ -156,6 +156,13 @@ def test_workers_and_pickling_change_nothing():
     assert_array_equal(serial.angles, parallel.angles)
 
 
+@pytest.mark.parametrize("fill", [1e6, 1e20, 9.97e36])
+def test_one_fill_value_hides_nothing(fill):
+    X = RING.X.copy()
+    X[5, 0] = fill
+    assert loop_test(X).count == 1
+
+
 def test_alpha_sets_the_threshold():
     X = make_shape("ring", 40, random_state=0).X
     pvalue = loop_test(X).pvalue
