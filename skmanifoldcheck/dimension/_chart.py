@@ -46,19 +46,30 @@ class Chart:
             metric == "euclidean" and not sparse.issparse(X) and X.shape[1] <= _MAX_DIRECT_COLUMNS
         )
         self._scaling = None if direct else LandmarkScaling(rows)
-        X = self._coordinates(X)
-        self._mean, self._axes = _leading_axes(X)
-        self.points = centered_product(X, self._mean, self._axes)
+        self._table = self._coordinates(X)
+        self._mean, self._all_axes, n_axes = _leading_axes(self._table)
+        self._use(self._all_axes[:, :n_axes])
+
+    def widen(self) -> bool:
+        """Take in the axes that were left out as noise, and say whether there were any."""
+        trimmed = self._axes.shape != self._all_axes.shape
+        if trimmed:
+            self._use(self._all_axes)
+        return trimmed
 
     def place(self, X: Table) -> Floats:
         return centered_product(self._coordinates(X), self._mean, self._axes)
+
+    def _use(self, axes: Floats) -> None:
+        self._axes: Floats = axes
+        self.points = centered_product(self._table, self._mean, axes)
 
     def _coordinates(self, X: Table) -> Floats:
         return X if self._scaling is None else self._scaling.place(X)
 
 
-def _leading_axes(X: Floats) -> tuple[Floats, Floats]:
-    """The mean, and the matrix that takes centred rows to coordinates of about unit size."""
+def _leading_axes(X: Floats) -> tuple[Floats, Floats, int]:
+    """The mean, the matrix that takes centred rows to unit size, and how many axes to use."""
     spectrum = decompose(X)
     mean, weights = spectrum.mean, np.ones(X.shape[1])
     rank = _rank_above_plain_noise(spectrum)
@@ -68,9 +79,10 @@ def _leading_axes(X: Floats) -> tuple[Floats, Floats]:
         evened = decompose((X - mean) * evening)
         if evened_rank := _rank_above_plain_noise(evened):
             spectrum, rank, weights = evened, evened_rank, evening
+    n_axes = min(spectrum.numerical_rank, MAX_AXES)
+    axes = (spectrum.components[:n_axes] * weights).T / spectrum.singular_values[0]
     # A few axes show the floor of plain noise; more would only blur who neighbours whom.
-    n_axes = min(spectrum.numerical_rank, MAX_AXES, rank + _NOISE_AXES if rank else MAX_AXES)
-    return mean, (spectrum.components[:n_axes] * weights).T / spectrum.singular_values[0]
+    return mean, axes, min(n_axes, rank + _NOISE_AXES) if rank else n_axes
 
 
 def _rank_above_plain_noise(spectrum: Spectrum) -> int:

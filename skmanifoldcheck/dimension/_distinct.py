@@ -22,10 +22,10 @@ def fingerprints(X: Table, origin: Floats | None = None) -> Floats:
     """A number for each row: the same for equal rows, and all but surely not for others."""
     n_rows, n_columns = X.shape
     weights = np.cos(np.arange(1, n_columns + 1)) / n_columns
-    origin = inner_point(X) if origin is None else origin
     # Unlike BLAS, both of these sum equal rows in the same order wherever they stand.
     if sparse.issparse(X):
-        return X @ weights - origin @ weights
+        return X @ weights - (0.0 if origin is None else origin @ weights)
+    origin = inner_point(X) if origin is None else origin
     blocks = row_blocks(n_rows, n_columns, budget=2**16)
     return np.concatenate([np.einsum("ij,j->i", X[rows] - origin, weights) for rows in blocks])
 

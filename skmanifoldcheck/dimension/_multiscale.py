@@ -11,6 +11,7 @@ from skmanifoldcheck.dimension._growth import growth_ceiling
 from skmanifoldcheck.dimension._local import LocalDimension
 from skmanifoldcheck.dimension._scales import (
     clearest_scale,
+    fills_its_axes,
     neighborhood_spectra,
     read_spectra,
     scale_curve,
@@ -86,6 +87,8 @@ class MultiscaleID(LocalDimension):
         self._take_rows(X, self.max_samples)
         self._chart = Chart(self._distinct, self.metric)
         curve = scale_curve(self._chart.points)
+        if fills_its_axes(curve) and self._chart.widen():  # what passed for noise is the shape
+            curve = scale_curve(self._chart.points)
         self.scales_, self.spectra_, self.dimensions_, self.gaps_ = curve
         best = clearest_scale(curve)
         read = round(float(curve.dimensions[-1 if best is None else best]))

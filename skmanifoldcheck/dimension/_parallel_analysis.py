@@ -18,15 +18,16 @@ def parallel_eigenvalues(
     X: Table, spectrum: Spectrum, n_permutations: int, random_state: Seed, n_jobs: int | None
 ) -> tuple[Floats, Floats]:
     """The eigenvalues of the correlation matrix, and the same for each shuffled table."""
-    root = spectrum.root[:, spectrum.varying] / spectrum.singular_values[0]
-    observed = _correlation_eigenvalues(root)
-    n_rows, limit = spectrum.n_samples, max(_NULL_ROWS, _NULL_ROWS_PER_COLUMN * root.shape[1])
+    n_rows, counted = spectrum.n_samples, spectrum
+    limit = max(_NULL_ROWS, _NULL_ROWS_PER_COLUMN * int(spectrum.varying.sum()))
     seeds = child_seeds(random_state, n_permutations)
     columns = _typical_columns(X, spectrum, min(n_rows, limit))
     # Repeated rows count once, unless the values are so coarse that shuffled rows repeat too.
     if spectrum.n_distinct < n_rows and not _repeats_by_chance(_shuffled(columns, seeds[0])):
-        n_rows = spectrum.n_distinct
+        n_rows, counted = spectrum.n_distinct, spectrum.distinct or spectrum
         columns = _typical_columns(X, spectrum, min(n_rows, limit))
+    root = counted.root[:, spectrum.varying] / counted.singular_values[0]
+    observed = _correlation_eigenvalues(root)
     size, null = columns.shape[1], np.zeros((n_permutations, len(observed)))
     null[:, :size] = job_map(partial(_shuffled_eigenvalues, columns), seeds, n_jobs)
     return observed, 1 + (null - 1) * np.sqrt(size / n_rows)

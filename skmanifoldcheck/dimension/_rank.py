@@ -73,10 +73,13 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
     else:
         check_number(noise, "noise", low=0)
     values, n_rows = spectrum.singular_values, spectrum.n_distinct
+    repeats = spectrum.n_samples / n_rows
+    if spectrum.distinct is not None:
+        once = gavish_donoho_rank(spectrum.distinct, noise=noise)
+        return once._replace(threshold=_parting(values, once.rank, once.threshold * repeats**0.5))
     short, long = sorted((n_rows, int(spectrum.varying.sum())))
     beta = short / long
     if not isinstance(noise, str):
-        repeats = spectrum.n_samples / n_rows
         threshold = known_noise_coefficient(beta) * np.sqrt(long * repeats) * noise
         rank = int(np.sum(values[: spectrum.numerical_rank] > threshold))
         return SignalRank(rank, _parting(values, rank, threshold), beta)

@@ -16,6 +16,8 @@ _GAP = 2.5
 _JUMP = 3.0
 # Tangent directions have about equal variance: the first at most this many times the last.
 _MAX_SPREAD = 10.0
+# A round blob spreads over more than this share of the axes, and a drowned manifold over less.
+_FULL = 0.93
 
 
 class ScaleCurve(NamedTuple):
@@ -55,6 +57,11 @@ def clearest_scale(curve: ScaleCurve) -> int | None:
         return None
     dimensions = np.where(curve.gaps > 0, curve.dimensions, np.inf)
     return int(np.argmax(curve.gaps * (dimensions == np.minimum.accumulate(dimensions))))
+
+
+def fills_its_axes(curve: ScaleCurve) -> bool:
+    """Whether no size has a gap, and the largest spreads about evenly over every axis."""
+    return bool(not curve.gaps.any() and curve.dimensions[-1] > _FULL * curve.spectra.shape[1])
 
 
 def neighborhood_spectra(neighborhoods: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """The one singular value decomposition that every linear rule and every projection shares."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,8 @@ MAX_COMPONENTS = 10_000
 MAX_SPARSE_LOADINGS = 200_000_000
 # With this many distinct rows to a column, repeated rows no longer move any threshold.
 _AMPLE_ROWS = 100
+# With fewer than this many, a row that is repeated more than the others looks like a component.
+_FEW_ROWS = 5
 # A Gram matrix gives an eigenvalue this far below the largest to about nine digits.
 _GRAM_RANGE = 1e-7
 _SAFE_SQUARES = (1e-150, 1e150)
@@ -43,6 +45,8 @@ class Spectrum:
         The relative round-off of the table's numbers.
     row_keys, key_origin : ndarray
         A fingerprint of each distinct row, up to 100 for each column, and the point they start at.
+    distinct : Spectrum or None
+        The spectrum with each row taken once, if rows repeat and are few beside the columns.
     """
 
     singular_values: Floats
@@ -52,6 +56,7 @@ class Spectrum:
     precision: float
     row_keys: Floats
     key_origin: Floats
+    distinct: "Spectrum | None" = None
 
     @property
     def explained_variance(self) -> Floats:
@@ -127,17 +132,27 @@ def compute_spectrum(X: Table) -> Spectrum:
 
 def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
     """The spectrum of a checked table, together with any rows that came ``earlier``."""
-    n_rows, n_columns = X.shape
     _check_shape(X)
+    whole = _extended(earlier, X)
+    if not (whole.singular_values[0] > 0 and whole.varying.any()):
+        raise ValueError("X has no variance: all of its rows are the same.")
+    if whole.n_distinct >= min(whole.n_samples, _FEW_ROWS * X.shape[1]):
+        return whole
+    keys = fingerprints(X, whole.key_origin)
+    rows, known = first_of_each(keys), None
+    if earlier is not None:
+        rows, known = rows[~np.isin(keys[rows], earlier.row_keys)], earlier.distinct or earlier
+    return replace(whole, distinct=_extended(known, X[rows]) if rows.size else known)
+
+
+def _extended(earlier: Spectrum | None, X: Table) -> Spectrum:
+    n_rows, n_columns = X.shape
     origin = inner_point(X)
     values, axes, mean = (_tall_svd if n_rows > n_columns else _wide_svd)(X, origin)
     key_origin = origin if earlier is None else earlier.key_origin
     keys = _row_keys(X, key_origin)
     part = Spectrum(values, _oriented(axes), mean, n_rows, precision_of(X), keys, key_origin)
-    whole = part if earlier is None else _merge(earlier, part)
-    if not (whole.singular_values[0] > 0 and whole.varying.any()):
-        raise ValueError("X has no variance: all of its rows are the same.")
-    return whole
+    return part if earlier is None else _merge(earlier, part)
 
 
 def centered_product(X: Table, mean: Floats, matrix: Floats) -> Floats:
@@ -179,8 +194,24 @@ def _wide_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:
     shifted = _dense(X) - origin
     offset = shifted.mean(axis=0)
     shifted -= offset
-    axes, values, _ = np.linalg.svd(shifted.T, full_matrices=False)
-    return values, axes.T, origin + offset
+    unit = unit_scale(shifted)
+    shifted /= unit
+    squares, left = np.linalg.eigh(shifted @ shifted.T)
+    # Centring empties one direction. If others are as faint, squaring has lost them.
+    if len(squares) < 2 or squares[1] <= _GRAM_RANGE * squares[-1]:
+        axes, values, _ = np.linalg.svd(shifted.T, full_matrices=False)
+        return values * unit, axes.T, origin + offset
+    values = np.sqrt(squares[:0:-1])
+    axes = (left[:, :0:-1] / values).T @ shifted
+    return np.r_[values * unit, 0.0], np.vstack([axes, _normal_to(axes)]), origin + offset
+
+
+def _normal_to(axes: Floats) -> Floats:
+    """A unit vector at right angles to orthonormal rows that are fewer than their columns."""
+    column = np.einsum("ij,ij->j", axes, axes).argmin()
+    normal = -axes[:, column] @ axes
+    normal[column] += 1
+    return normal / np.linalg.norm(normal)
 
 
 def _tall_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from skdim.datasets import BenchmarkManifolds
-from sklearn.datasets import load_digits, load_wine
+from sklearn.datasets import load_digits, load_wine, make_blobs
 from sklearn.preprocessing import scale
 
 from skmanifoldcheck.datasets import make_shape
@@ -71,6 +71,11 @@ def test_shapes_that_fill_their_columns_have_no_such_scale(name):
 def test_a_row_of_clusters_is_no_line(rows):
     X = R(0).normal(size=(rows, 3)) + np.outer(R(1).integers(10, size=rows), [20, 0, 0])
     assert MultiscaleID().fit(X).dimension_ == 3
+
+
+def test_round_clusters_have_the_dimension_of_their_columns():
+    X, _ = make_blobs(600, 20, centers=3, random_state=0)
+    assert MultiscaleID().fit(X).dimension_ == 20
 
 
 @pytest.mark.parametrize("X", [scale(load_wine().data), load_digits().data])

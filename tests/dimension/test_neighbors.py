@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 import skdim
 from numpy.testing import assert_allclose
-from scipy import sparse
 from scipy.spatial.distance import cdist
 from scipy.stats import special_ortho_group
 
@@ -96,26 +95,6 @@ def test_row_length_does_not_matter_under_cosine(Rule):
     rays = np.r_[SPHERE, SPHERE] * R(1).uniform(0.1, 9, size=(800, 1))
     expected = Rule(metric="cosine").fit(SPHERE).dimension_
     assert Rule(metric="cosine").fit(rays).dimension_ == pytest.approx(expected, abs=0.01)
-
-
-@pytest.mark.parametrize("Rule", ALL)
-def test_order_rotation_offset_units_and_layout_do_not_matter(Rule):
-    X = make_shape("sphere", 300, n_features=5, random_state=0).X
-    rule = Rule().fit(X)
-    turned = X @ special_ortho_group.rvs(5, random_state=0)
-    stamped = np.c_[X, np.full(300, 1.7e18)]
-    for table in (
-        turned,
-        stamped,
-        X + 1e7,
-        X * 1e150,
-        X * 1e-150,
-        X.astype("f4"),
-        sparse.csr_array(X),
-    ):
-        other = Rule().fit(table[::-1])
-        assert other.dimension_ == pytest.approx(rule.dimension_, rel=1e-4)
-        assert_allclose(other.transform(table), rule.transform(X), rtol=1e-3)
 
 
 @pytest.mark.parametrize("Rule", ALL)

@@ -43,6 +43,8 @@ EVEN = {
     "constant columns": (lambda g: np.c_[g.normal(size=(200, 10)), np.full((200, 10), 0.1)], 0),
     "repeated rows": (lambda g: np.repeat(g.normal(size=(30, 100)), 3, axis=0), 0),
     "repeated rows, tall": (lambda g: np.tile(g.normal(size=(80, 50)), (20, 1)), 0),
+    "one row many times": (lambda g: low(g, 30, 100, 2, 0.3)[[*range(30), *[0] * 9]], 2),
+    "resampled": (lambda g: g.choice(low(g, 40, 300, 2, 0.3), 40), 2),
     "repeated columns": (lambda g: with_copies(low(g, 300, 30, 2, 0.3)), 2),
     "signal in two columns": (lambda g: g.normal(size=(300, 30)) * np.r_[9, 7, [1] * 28], 2),
     "time stamp": (lambda g: np.c_[low(g, 200, 20, 3, 0.5), np.full(200, 1.7e18)], 3),
@@ -191,3 +193,13 @@ def test_order_and_units_do_not_matter(unit):
 def test_bad_parameters_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         GavishDonohoPCA(**options).fit(X)
+
+
+def test_batches_count_a_repeated_row_once():
+    table = low(R(0), 30, 100, 2, 0.3)
+    batches = [table[:20], table[[0] * 9], table[[25, 25, 3]], table[15:]]
+    pca = GavishDonohoPCA()
+    for batch in batches:
+        pca.partial_fit(batch)
+    assert pca.rank_ == 2
+    assert pca.threshold_ == pytest.approx(GavishDonohoPCA().fit(np.vstack(batches)).threshold_)

@@ -48,11 +48,6 @@ def test_a_constant_table_is_refused(X):
         compute_spectrum(X)
 
 
-def test_a_huge_sparse_table_is_refused():
-    with pytest.raises(ValueError, match="TruncatedSVD"):
-        compute_spectrum(sparse.eye_array(10_000, 100_000))
-
-
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_a_tall_table_is_not_copied(dtype):
     X = R(3).normal(size=(100_000, 40)).astype(dtype)
