@@ -66,15 +66,22 @@ def _converted(X: Table, name: str, min_rows: int, accept_sparse: bool, dtype: A
     if np.ma.isMaskedArray(X) and np.ma.is_masked(X):  # conversion would drop the mask
         row = np.argwhere(X.mask)[0, 0]
         raise ValueError(f"{name} has a masked value in row {row}; drop or impute it.")
-    X = check_array(
-        X,
-        input_name=name,
-        dtype=dtype,
-        order="C",
-        accept_sparse="csr" if accept_sparse else False,
-        ensure_all_finite=False,
-        ensure_min_samples=min_rows,
-    )
+    try:
+        X = check_array(
+            X,
+            input_name=name,
+            dtype=dtype,
+            order="C",
+            accept_sparse="csr" if accept_sparse else False,
+            ensure_all_finite=False,
+            ensure_min_samples=min_rows,
+        )
+    except (TypeError, ValueError) as error:
+        for column in getattr(X, "columns", ()):
+            if np.asarray(X[column]).dtype.kind in "OUMm":
+                message = f"Column {column!r} of {name} is not numeric; drop or encode it."
+                raise ValueError(message) from error
+        raise
     if sparse.issparse(X) and not X.has_canonical_format:
         X = X.copy()  # scipy would otherwise tidy the caller's matrix in place
         X.sum_duplicates()

@@ -201,6 +201,12 @@ def test_a_row_with_no_direction_is_named(name):
         READINGS[name](X * (ROWS != 7)[:, None], ROWS, metric="cosine")
 
 
+@pytest.mark.parametrize("library", [pd, pl])
+def test_a_column_of_words_is_named(library):
+    with pytest.raises(ValueError, match="Column 'species' of X is not numeric"):
+        fitted("ManifoldCheck", library.DataFrame({"mass": X[:, 0], "species": ["Gentoo"] * 90}))
+
+
 def arrays_of(estimator):
     return {key: value for key, value in vars(estimator).items() if isinstance(value, np.ndarray)}
 

@@ -1,5 +1,6 @@
 """The entry point: every way in which the command can end."""
 
+import gc
 import os
 import sys
 import warnings
@@ -11,6 +12,7 @@ from skmanifoldcheck.cli._outputs import check_outputs
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command and return its exit status: 0, 2 for bad input, or 130 after Ctrl-C."""
+    gc.set_threshold(100_000)  # or the collector rescans the libraries over and over as they load
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -2,6 +2,7 @@
 
 from typing import Self
 
+import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
@@ -225,7 +226,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         check_number(self.perplexity, "perplexity", low=1)
         check_number(self.early_exaggeration, "early_exaggeration", low=1, high=1000)
         check_number(self.max_iter, "max_iter", integer=True, low=1)
-        if isinstance(self.init, str):
+        if np.ndim(self.init) == 0:
             check_choice(self.init, "init", ("pca", "random"))
         check_metric(self.score_metric, "score_metric")
         if self.score_metric == "precomputed" and self.metric != "precomputed":
