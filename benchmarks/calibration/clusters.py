@@ -70,6 +70,9 @@ ONE_PIECE: dict[str, Draw] = {
     "log counts": lambda rng: np.log1p(counts(rng)),
     "duplicates": lambda rng: rng.normal(size=(80, 4))[rng.integers(80, size=350)],
     "a few outliers": lambda rng: np.r_[rng.normal(size=(250, 5)), rng.normal(0, 25, (6, 5))],
+    "in a box of outliers": lambda rng: np.r_[
+        rng.normal(size=(280, 4)), rng.uniform(-18, 18, (50, 4))
+    ],
     "lattice, turned": shape("lattice", 225, n_features=4),
     "ring, rounded": shape("ring", rounding=0.2),
     "ring of tuning curves": tuning_curves,

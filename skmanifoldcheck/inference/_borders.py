@@ -56,7 +56,9 @@ class Cells(NamedTuple):
         price = self._price(views[0], positions, in_second)
         evidence = valley.evidence() - price
         if discounted and evidence > 0 and self.touching[first, second]:
-            evidence = valley.evidence(_discount(valley, positions, views)) - price
+            evidence = (
+                valley.evidence(_discount(valley, positions, views, division.view.radial)) - price
+            )
         ruler = ruler._replace(zero=ruler.zero + ruler.unit * valley.window.mean())
         return Border(evidence, first, second, ruler) if evidence > 0 else None
 
@@ -79,7 +81,7 @@ def _share_along(points: Floats, positions: Floats) -> float:
     return np.sum((along @ points) ** 2) / (along @ along * np.vdot(points, points) + 1e-300)
 
 
-def _discount(valley: Valley, positions: Floats, views: list[Floats]) -> float:
+def _discount(valley: Valley, positions: Floats, views: list[Floats], nested: bool) -> float:
     """The share of the flanks' cross-section that runs through the valley: the least estimate."""
 
     def rows_in(low: float, high: float) -> Indices:
@@ -90,7 +92,8 @@ def _discount(valley: Valley, positions: Floats, views: list[Floats]) -> float:
     flanks, inside = (rows_in(*left), rows_in(*right)), rows_in(start, end)
     slopes = rows_in(left[1], end), rows_in(start, right[0])
     along, shares = positions - positions.mean(), [1.0]
-    winding = np.mean([_dimension(views[0][flank]) for flank in flanks]) < 3  # a curve or a sheet
+    # Only curves and sheets wind, and nested flanks differ in size and so cannot overlap.
+    winding = not nested and np.mean([_dimension(views[0][flank]) for flank in flanks]) < 3
     for points in views:
         if winding:
             shares.append(_overlap(points[flanks[0]], points[flanks[1]]))

@@ -104,13 +104,10 @@ def _divide(all_views: _Views, fitted: np.ndarray, neighbors: Indices) -> Iterat
     for view, centers in _two_humped(axes, wide, fitted):
         yield Division(view, centers, fitted, neighbors, witnesses, n_tried)
 
-    # Distance from the centre has two humps in a blob among outliers too, but their rows are
-    # then each other's neighbours.
     view = views[0]._replace(points=_with_radius(views[0].points), radial=True)
     radii = view.points[:, 0]
     means = _two_means(radii[fitted, None])[1][0]
-    outer = radii > means.mean()
-    if np.all(outer[neighbors[:, :3]] == outer[:, None]):
+    if _are_shells(radii, means, fitted, neighbors):
         yield Division(view, _along_first_axis(means, view), fitted, neighbors, witnesses)
 
 
@@ -146,6 +143,18 @@ def _two_means(values: Floats) -> tuple[Floats, Floats]:
     size, total = sizes[best], sums[best, np.arange(len(best))]
     means = middle + total / np.stack([size, size - n_rows])
     return explained.max(axis=0), means.T
+
+
+def _are_shells(radii: Floats, means: Floats, fitted: np.ndarray, neighbors: Indices) -> bool:
+    """Whether two humps of distance from the centre are thin, and hardly any neighbours cross.
+
+    A blob among outliers has two humps as well, but the outer one is thick in few dimensions,
+    and in many its rows are nearest to the blob.
+    """
+    outer = radii > means.mean()
+    thickness = max(radii[fitted & side].std() for side in (outer, ~outer) if side[fitted].any())
+    crossing = (outer[neighbors[:, :3]] != outer[:, None]).mean(axis=1).sum()
+    return means[1] - means[0] > 5.5 * thickness and crossing < 0.02 * min(sum(outer), sum(~outer))
 
 
 def _along_first_axis(means: Floats, view: View) -> Floats:

@@ -49,6 +49,9 @@ ONE_PIECE = {
     "copies": lambda rng: rng.normal(size=(40, 3)).repeat(8, axis=0),
     "wide copies": lambda rng: rng.normal(size=(30, 150)).repeat(9, axis=0),
     "five outliers": lambda rng: np.r_[rng.normal(size=(150, 3)), rng.normal(30, 1, (5, 3))],
+    "in a box of outliers": lambda rng: np.r_[
+        rng.normal(size=(200, 5)), rng.uniform(-20, 20, (90, 5))
+    ],
     "turned lattice": shape("lattice", n_features=4),
     "winding curve": bumps,
     **{
@@ -84,6 +87,7 @@ def test_p_values_hold_on_even_density(size):
         ("moons", {}),
         ("nested_clusters", {}),
         ("concentric_rings", {}),
+        ("concentric_rings", {"noise": 0.07}),
     ],
 )
 def test_clusters_are_counted_and_labelled(name, options):
