@@ -45,12 +45,14 @@ def closure(view: View, phases: Phases) -> Closure:
     winds = np.abs(unwound[starts] - unwound[ends]) > np.pi
     if not winds.any():
         return Closure(np.inf, True)
-    step = steps[winds].min()
+    closing = np.where(winds, steps, np.inf).argmin()
+    step, turning = steps[closing], np.arccos(np.cos(angles[starts] - angles[ends]))
     tree.data[tree.data > step] = 0
     tree.eliminate_zeros()
     pieces = csgraph.connected_components(tree, directed=False)[1]
     across = winds & (pieces[starts] == pieces[ends])
-    across &= steps <= 2 * step
+    # Steps that turn much further than the closing one are short cuts over a narrow hole.
+    across &= (steps <= 2 * step) & (turning <= 2 * turning[closing] + np.pi / 6)
     banks = np.union1d(starts[across], ends[across])
     degree = max(np.count_nonzero(view.neighbors.distances[banks] <= step) / len(banks), 1)
     n_facing = max(len(banks), degree)  # a wide gap outruns the lists of neighbours
@@ -103,8 +105,8 @@ def is_beaded(view: View, phases: Phases) -> bool:
             [[np.roll(middle, side * reach * width) for side in (1, -1)] for reach in (1, 2)]
         )
         flank, peak = near.min(axis=0), np.maximum(near, far).min(axis=0)
-        valleys |= is_sparse & (shortfall(middle, flank) > 4.5)
-        chasms |= is_sparse & (shortfall(middle, peak) > 6) & (middle < peak * DEPTH / 2)
+        valleys |= is_sparse & (shortfall(middle, flank) > 5.5)
+        chasms |= is_sparse & (shortfall(middle, peak) > 8) & (middle < peak * DEPTH / 2)
     return _n_runs(valleys) >= 3 or _n_runs(chasms) >= 2
 
 
