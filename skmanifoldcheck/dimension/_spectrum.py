@@ -22,8 +22,6 @@ MAX_COMPONENTS = 10_000
 MAX_SPARSE_LOADINGS = 200_000_000
 # With this many distinct rows to a column, repeated rows no longer move any threshold.
 _AMPLE_ROWS = 100
-# With fewer than this many, a row that is repeated more than the others looks like a component.
-_FEW_ROWS = 5
 # A Gram matrix gives an eigenvalue this far below the largest to about nine digits.
 _GRAM_RANGE = 1e-7
 _SAFE_SQUARES = (1e-150, 1e150)
@@ -136,13 +134,21 @@ def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
     whole = _extended(earlier, X)
     if not (whole.singular_values[0] > 0 and whole.varying.any()):
         raise ValueError("X has no variance: all of its rows are the same.")
-    if whole.n_distinct >= min(whole.n_samples, _FEW_ROWS * X.shape[1]):
+    if whole.n_distinct >= min(whole.n_samples, _few_rows(X.shape[1])):
         return whole
     keys = fingerprints(X, whole.key_origin)
     rows, known = first_of_each(keys), None
     if earlier is not None:
         rows, known = rows[~np.isin(keys[rows], earlier.row_keys)], earlier.distinct or earlier
     return replace(whole, distinct=_extended(known, X[rows]) if rows.size else known)
+
+
+def _few_rows(n_columns: int) -> int:
+    """Below this many distinct rows, a repeated row is a copy that could pass for a component.
+
+    Beyond it, coarse columns may have run out of combinations, and the counts hold the signal.
+    """
+    return max(5 * n_columns, 2 ** min(n_columns, 64) // 16)
 
 
 def _extended(earlier: Spectrum | None, X: Table) -> Spectrum:

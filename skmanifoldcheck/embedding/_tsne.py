@@ -215,11 +215,17 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         if self._scored_rows is None:
             in_data = self._rows.query(X, k, self.n_jobs)
         else:
-            space = metric_space(self._scored_rows.astype(float, copy=False), self.score_metric)
-            in_data = space.query(X, k, approximate=True, n_jobs=self.n_jobs)
+            in_data = self._true_neighbors(self._scored_rows, X, k)
         fitted = metric_space(self.embedding_[self._rows.firsts])
         on_map = fitted.query(self._place(X), k, n_jobs=self.n_jobs)
         return agreement(in_data.indices, on_map.indices, n_fitted)
+
+    def _true_neighbors(self, fitted: Table, X: Table, k: int) -> Neighbors:
+        try:
+            space = metric_space(fitted.astype(float, copy=False), self.score_metric)
+            return space.query(X, k, approximate=True, n_jobs=self.n_jobs)
+        except ValueError as error:
+            raise ValueError(f"score_metric does not suit these rows. {error}") from error
 
     def _check_parameters(self) -> None:
         check_number(self.n_components, "n_components", integer=True, low=1, high=3)

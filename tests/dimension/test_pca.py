@@ -44,6 +44,7 @@ EVEN = {
     "repeated rows": (lambda g: np.repeat(g.normal(size=(30, 100)), 3, axis=0), 0),
     "repeated rows, tall": (lambda g: np.tile(g.normal(size=(80, 50)), (20, 1)), 0),
     "one row many times": (lambda g: low(g, 30, 100, 2, 0.3)[[*range(30), *[0] * 9]], 2),
+    "one row many times, tall": (lambda g: g.normal(size=(200, 20))[[*range(200), *[0] * 40]], 0),
     "resampled": (lambda g: g.choice(low(g, 40, 300, 2, 0.3), 40), 2),
     "repeated columns": (lambda g: with_copies(low(g, 300, 30, 2, 0.3)), 2),
     "signal in two columns": (lambda g: g.normal(size=(300, 30)) * np.r_[9, 7, [1] * 28], 2),

@@ -172,3 +172,8 @@ def test_changing_the_table_after_the_fit_changes_no_score():
     score = tsne.score(new)
     X[:] = 1
     assert tsne.score(new) == score
+
+
+def test_a_row_that_the_score_cannot_judge_names_score_metric():
+    with pytest.raises(ValueError, match=r"score_metric .* Row 0 is all zeros"):
+        CosineTSNE(metric="euclidean").fit(table()).score(np.zeros((1, 5)))
