@@ -128,6 +128,8 @@ def check_embedding(
     points = coordinates(X, metric, sample)[sample]
     spread, drawn = spread_ties(points, rng)
     rows = sample[drawn]
+    if len(rows) < 2:
+        raise ValueError("All rows of X are the same, so there is nothing for a map to show.")
     tests: dict[str, Any] = {
         "clusters": clusters,
         "loops": loop_test(X, metric=metric, **options),

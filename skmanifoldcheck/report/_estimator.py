@@ -14,6 +14,7 @@ from skmanifoldcheck._validation import (
     Indices,
     Seed,
     Table,
+    all_or_nothing,
     check_number,
     child_seeds,
     make_rng,
@@ -22,6 +23,7 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.dimension import MultiscaleID, compute_spectrum
 from skmanifoldcheck.inference import EmbeddingCheck, Finding, check_embedding
+from skmanifoldcheck.inference._coordinates import MAX_COLUMNS
 from skmanifoldcheck.inference._embedding import MIN_ROWS
 from skmanifoldcheck.report import _cautions as cautions
 from skmanifoldcheck.report import _findings as say
@@ -95,6 +97,7 @@ class ManifoldCheck(BaseEstimator):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    @all_or_nothing
     def fit(self, X: Table, y: Any = None) -> Self:
         """Check a table.
 
@@ -112,6 +115,8 @@ class ManifoldCheck(BaseEstimator):
         check_number(self.alpha, "alpha", low=0, high=1, strict=True)
         if not isinstance(self.standardize, bool | np.bool_):
             raise ValueError(f"standardize must be True or False; got {self.standardize!r}.")
+        if self.dimension_estimator is not None and not hasattr(self.dimension_estimator, "fit"):
+            raise ValueError("dimension_estimator must be an estimator, such as TwoNNID().")
         table = validate_table(self, X, min_rows=MIN_ROWS)
         labels = checked_labels(y, len(table))
         varying = varying_columns(table)
@@ -147,12 +152,17 @@ class ManifoldCheck(BaseEstimator):
         spectrum = compute_spectrum(table)
         if spectrum.n_distinct < MIN_ROWS:
             raise ValueError(
-                f"A check needs {MIN_ROWS} distinct rows; this table has {spectrum.n_distinct}."
+                f"A check needs {MIN_ROWS} distinct rows, and this table has {spectrum.n_distinct} "
+                f"at the scale of row {names[np.abs(table).max(axis=1).argmax()]}, its farthest; "
+                "give more rows, or drop that one if it holds a fill value."
             )
         rank = min(spectrum.numerical_rank, _MAX_COMPONENTS)
         scores = np.pad(spectrum.project(table, rank), ((0, 0), (0, rank == 1)))
+        # A wide table's components have the same distances in fewer columns.
+        is_wide = table.shape[1] > max(len(table), MAX_COLUMNS)
+        points = spectrum.project(table, spectrum.numerical_rank) if is_wide else table
         check = check_embedding(
-            table, scores[:, :2], alpha=self.alpha, random_state=seed, n_jobs=self.n_jobs
+            points, scores[:, :2], alpha=self.alpha, random_state=seed, n_jobs=self.n_jobs
         )
         progress.update()
 
@@ -164,7 +174,7 @@ class ManifoldCheck(BaseEstimator):
         progress.set_description("Drawing maps and diagrams")
         driving = tuple(cautions.driving_rows(scores, names))
         shown = _rows_to_show(table, check, driving, seed)
-        paper = paper_analysis(table[shown], spectrum, seed, self.n_jobs)
+        paper = paper_analysis(points[shown], spectrum, seed, self.n_jobs)
         groups = labels[shown] if labels is not None and labels.dtype.kind == "U" else None
         findings = (
             *check.findings,
@@ -182,7 +192,7 @@ class ManifoldCheck(BaseEstimator):
             self, "feature_names_in_", np.char.add("x", np.arange(len(varying)).astype(str))
         )
         return Report(
-            headline=say.headline(check),
+            headline=" ".join([say.headline(check), *(finding.sentence for finding in driving)]),
             findings=findings,
             views=views_of(findings, check, paper, scores[shown], shown, groups),
             check=check,

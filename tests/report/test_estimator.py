@@ -107,6 +107,7 @@ def test_the_seed_fixes_the_report_at_any_n_jobs():
     [
         X[:4],
         X[:6].T,
+        np.tile(X.T, 2),
         np.outer(X[:, 0], [1, 2, 3]),
         np.indices((5, 5)).reshape(2, -1).T,  # its middle row has no direction
         np.r_[np.zeros((30, 5)), X[:3]],
@@ -140,6 +141,7 @@ def test_any_dimension_estimator_in_a_pipeline(estimator):
         (np.full((20, 3), 0.1), None, "two columns that vary"),
         (X[:, :1], None, "two columns that vary"),
         (np.repeat(X[:2], 10, axis=0), None, "4 distinct rows"),
+        (np.r_[X, np.full((1, 5), 1e20)], None, "row 60, its farthest"),
         (X, np.arange(59), "59 labels for 60 rows"),
     ],
 )
