@@ -4,6 +4,9 @@ Classes are numbered by birth. A *label* names a sum of classes, and label 0 is 
 A sum is stored as the nonzero words of its bit vector. When a sum turns out to be a boundary,
 its youngest class dies and the others become that class's replacement. Sums learn of a death
 only when they are next used, much as paths are compressed in a union-find forest.
+
+Some steps run on nothing where an ``if`` could skip them: numba stops counting references to an
+array only if the array's last use in a function lies on every path.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -124,11 +127,10 @@ def _add(h: Homology, labels: np.ndarray) -> int:
             _update(h, label)
         if h.sums[label].length:
             total, n_terms = label, n_terms + 1
-    if n_terms > 1:
-        for label in labels:
-            _accumulate(h, label)
-        total = _store(h, _NEW)
-    return total
+    for i in range(len(labels) if n_terms > 1 else 0):
+        _accumulate(h, labels[i])
+    stored = _store(h, _NEW)
+    return stored if n_terms > 1 else total
 
 
 @inlined
@@ -218,10 +220,11 @@ def _store(h: Homology, label: int) -> int:
     for word in words:
         length += h.sets[_TOTAL, word] != ZERO
     state.full |= (state.sums + 1 == len(h.sums)) | (state.terms + 2 * length >= len(h.terms))
-    if length and label == _NEW and not state.full:
-        label = state.sums = state.sums + 1
-        h.sums[label].room = 0
+    is_new = (length > 0) & (label == _NEW) & (not state.full)
+    state.sums += is_new
+    label += is_new * state.sums
     target = h.sums[label]
+    target.room *= not is_new
     if length > target.room and not state.full:
         target.start, target.room = state.terms, max(length, 2 * target.room)
         state.terms += target.room

@@ -26,7 +26,8 @@ from skmanifoldcheck.topology._filtration import RipsFiltration, check_exact
 from skmanifoldcheck.topology._landmarks import error_bound
 
 # By the highest degree: the most rows that "auto" takes whole, and its landmarks beyond that.
-_AUTO = {0: (5_000, 1_000), 1: (5_000, 1_000), 2: (500, 400)}
+# On nearly random distances, the time for loops grows with about the fifth power of the rows.
+_AUTO = {0: (3_000, 1_000), 1: (3_000, 1_000), 2: (500, 400)}
 _ROUND_OFF = 1e-9  # a bar this short, relative to its death, is an accident of rounding
 _N_PROFILE_COLUMNS = 256
 
@@ -68,7 +69,7 @@ class RipsPersistence(
         The highest degree: 0 for connected pieces, 1 for loops, 2 for voids.
     n_landmarks : "auto", int or None, default="auto"
         The most rows to use, chosen to cover the table evenly. ``None`` uses every row, up to
-        10,000 (1,000 with voids). ``"auto"`` uses every row up to 5,000 (500 with voids), and
+        10,000 (1,000 with voids). ``"auto"`` uses every row up to 3,000 (500 with voids), and
         1,000 (400) landmarks beyond.
     n_loops : int, default=1
         The number of loops, longest bar first, that `transform` gives an angle for.

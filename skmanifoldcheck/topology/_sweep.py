@@ -79,8 +79,10 @@ def sweep_loops(
         u, v = ends(edge)
         label = 0
         if intersect(graph, u, graph, v, link):
-            if state.born > state.dead and _is_marked(labels.marks, (u, v, -1), link):
-                n_detours = _list_detours(graph, labels, h.sums, (u, v, -1))
+            is_marked = state.born > state.dead and _is_marked(labels.marks, (u, v, -1), link)
+            root = _labelled_vertex(labels, h.sums, (u, v, -1)) if is_marked else -1
+            if root >= 0:
+                n_detours = _list_detours(graph, labels, (u, v, -1), root)
                 label = known_label(h.sums, state, labels.detours, n_detours)
                 if label < 0:
                     label = reconcile(h, labels.detours, n_detours, edge)
@@ -111,13 +113,15 @@ def sweep_voids(edges: Edges, h: Homology, graph: Words, labels: Labels, filling
         if intersect(graph, u, graph, v, waiting):
             _open_fan(sets, fillings, facet_index(u, v))
         while lowest_member(sets, _WAITING) >= 0:
-            w, label = _next_in_fan(graph, sets, link), 0
+            w, root, label = _next_in_fan(graph, sets, link), -1, 0
             if w < 0:
                 w, label = lowest_member(sets, _WAITING), give_birth(h, edge)
             elif state.born == state.dead:
                 _widen_fan(graph, sets, w)
             elif _is_marked(labels.marks, (u, v, w), link):
-                n_detours = _list_detours(graph, labels, h.sums, (u, v, w))
+                root = _labelled_vertex(labels, h.sums, (u, v, w))
+            if root >= 0:
+                n_detours = _list_detours(graph, labels, (u, v, w), root)
                 label = known_label(h.sums, state, labels.detours, n_detours)
                 if label < 0:
                     label = reconcile(h, labels.detours, n_detours, edge)
@@ -175,10 +179,9 @@ def _is_marked(marks: Words, simplex: Simplex, link: Words) -> bool:
 
 
 @inlined
-def _list_detours(graph: Words, labels: Labels, sums: Records, simplex: Simplex) -> int:
-    """List a detour through each piece of the link, unless all labels there are empty."""
-    root = _labelled_vertex(labels, sums, simplex)
-    count = _find_pieces(graph, labels.sets, root, labels.detours) if root >= 0 else 0
+def _list_detours(graph: Words, labels: Labels, simplex: Simplex, root: int) -> int:
+    """List a detour through each piece of the link, first the one through ``root``."""
+    count = _find_pieces(graph, labels.sets, root, labels.detours)
     for piece in range(count):
         detour = labels.detours[piece]
         for side in range(_n_sides(simplex)):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gudhi.sklearn import RipsPersistence as GudhiRips
+from gudhi.sklearn.rips_persistence import RipsPersistence as GudhiRips
 from scipy.spatial.distance import pdist, squareform
 
 from skmanifoldcheck.datasets import SHAPE_NAMES, make_shape

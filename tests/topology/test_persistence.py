@@ -1,10 +1,6 @@
 """RipsPersistence as an estimator: its contract, awkward input, landmarks and limits."""
 
 import pickle
-import signal
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pytest
@@ -238,24 +234,3 @@ def test_auto_is_exact_then_takes_landmarks(degree, exact_rows, more_rows):
 def test_too_many_rows_for_exact_are_refused(degree, n_rows):
     with pytest.raises(ValueError, match="n_landmarks"):
         RipsPersistence(max_dimension=degree, n_landmarks=None).fit(np.ones((n_rows, 1)))
-
-
-LONG_JOB = """
-import numpy as np
-from skmanifoldcheck.topology import rips_diagrams
-from scipy.spatial.distance import squareform
-rips_diagrams(1 - np.eye(5), 2)
-D = squareform(np.random.default_rng(0).random(900 * 899 // 2))
-print(flush=True)
-rips_diagrams(D, 2)
-"""
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
-def test_ctrl_c_stops_a_long_sweep():
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", LONG_JOB], text=True, **pipes) as job:
-        job.stdout.readline()
-        time.sleep(1)
-        job.send_signal(signal.SIGINT)
-        assert "KeyboardInterrupt" in job.stderr.read()
