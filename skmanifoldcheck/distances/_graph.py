@@ -22,6 +22,7 @@ _N_NEIGHBORS = 15
 _N_MODES = 128
 _DIFFUSION_STEPS = 8
 _MAX_DENSE_ROWS = 2_000
+_SHORTEST = np.finfo(float).tiny  # a length that underflowed to 0 would be no edge at all
 
 
 class NeighborGraph:
@@ -37,7 +38,8 @@ class NeighborGraph:
         self._k = min(_N_NEIGHBORS, max(2, len(nodes) // 8), len(nodes) - 1)
         indices, lengths = self._space.neighbors(self._k)
         starts = np.arange(0, indices.size + 1, self._k)
-        edges = sparse.csr_array((lengths.ravel(), indices.ravel(), starts), (len(nodes),) * 2)
+        lengths = np.maximum(lengths.ravel(), _SHORTEST)
+        edges = sparse.csr_array((lengths, indices.ravel(), starts), (len(nodes),) * 2)
         self.edges = self._bridged(edges.maximum(edges.T))
 
     def attach(self, X: Floats) -> Neighbors:
@@ -55,7 +57,8 @@ class NeighborGraph:
             nodes = self._space.coordinates
             nearest, gaps = EuclideanSpace(nodes[outside]).query(nodes[inside], 1)
             start, end = inside[gaps.argmin()], outside[nearest.flat[gaps.argmin()]]
-            bridges[start, end] = bridges[end, start] = self._space.between([start], [end]).item()
+            length = max(self._space.between([start], [end]).item(), _SHORTEST)
+            bridges[start, end] = bridges[end, start] = length
         return self._bridged(edges.maximum(bridges))
 
 

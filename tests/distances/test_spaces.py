@@ -74,6 +74,11 @@ def test_separate_pieces_are_far_apart_but_finite(metric):
     assert distances[:70, 70:].min() > np.median(distances[:70, :70])
 
 
+@pytest.mark.parametrize("metric", GRAPH)
+def test_lengths_that_underflow_still_join_the_graph(metric):
+    assert np.isfinite(metric_space(np.r_[X, X[:1] * 1e200], metric).pairwise()).all()
+
+
 def test_resistance_equals_its_definition():
     space = metric_space(X, "resistance")
     k = len(X) // 8
