@@ -1,7 +1,8 @@
-"""Print the speed table: python -m benchmarks.speed [WORD ...] [--threads 2] [--slow]"""
+"""Print the speed table: python -m benchmarks.speed [PATTERN] [--threads 2] [--slow]"""
 
 import argparse
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -15,12 +16,14 @@ from benchmarks.speed._race import Outcome, Race, races, run
 AREAS = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
 
 
-def outcomes(words: list[str], slow: bool) -> Iterator[tuple[Race, Outcome]]:
+def outcomes(pattern: str, slow: bool) -> Iterator[tuple[Race, Outcome]]:
+    context = get_context("forkserver")
+    context.set_forkserver_preload([f"benchmarks.speed.{area}" for area in AREAS])
     for area in AREAS:
         for number, race in enumerate(races(area)):
-            title = f"{area} {race.job} {race.data}".lower()
-            if all(word.lower() in title for word in words) and (slow or not race.slow):
-                with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
+            title = f"{area} {race.job} {race.data}"
+            if re.search(pattern, title, re.IGNORECASE) and (slow or not race.slow):
+                with ProcessPoolExecutor(1, mp_context=context) as process:
                     yield race, process.submit(run, area, number).result()
 
 
@@ -32,9 +35,9 @@ def describe(ratios: dict[str, float], race: Race) -> str:
     return ", ".join(leads + misses)
 
 
-def rows(words: list[str], slow: bool) -> Iterator[list[str]]:
+def rows(pattern: str, slow: bool) -> Iterator[list[str]]:
     groups = defaultdict(list)
-    for race, outcome in outcomes(words, slow):
+    for race, outcome in outcomes(pattern, slow):
         ours = outcome.seconds["ours"]
         ratios = {peer: outcome.seconds[peer] / ours for peer in race.peers}
         quality = ", ".join(f"{value:.3f} {name}" for name, value in outcome.quality.items())
@@ -50,7 +53,7 @@ def rows(words: list[str], slow: bool) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time this library beside its peers.")
-    parser.add_argument("words", nargs="*", help="run the races whose title has all these words")
+    parser.add_argument("pattern", nargs="?", default="", help="run the races that match it")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--slow", action="store_true", help="include the largest inputs")
     parser.add_argument("--data", help="a folder of real tables")
@@ -60,7 +63,7 @@ def main() -> None:
     if arguments.data:
         os.environ["BENCHMARK_DATA"] = arguments.data
     header = ["Job", "Input", "Seconds", "Lead", "Peak MB", "Quality"]
-    print_table(header, rows(arguments.words, arguments.slow))
+    print_table(header, rows(arguments.pattern, arguments.slow))
 
 
 if __name__ == "__main__":

@@ -88,12 +88,16 @@ def h2pack(X):
 
 
 def fitting(table, name, n_rows):
+    # Each of these two is far slower than openTSNE outside its range.
+    peers = {"openTSNE": open_tsne}
+    peers |= {"scikit-learn": scikit_learn} if n_rows <= 5_000 else {}
+    peers |= {"tsne-h2pack": h2pack} if n_rows >= 5_000 else {}
     return Race(
         "t-SNE",
         f"{name}, {n_rows:,} rows",
         sized(table, n_rows),
         ours,
-        {"openTSNE": open_tsne, "scikit-learn": scikit_learn, "tsne-h2pack": h2pack},
+        peers,
         targets={"fastest": 2, "openTSNE": 5 if n_rows >= 1_000 else 3},
         quality=recall,
         warm_shrink=n_rows // 150,
