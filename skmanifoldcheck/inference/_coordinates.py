@@ -27,15 +27,24 @@ def coordinates(X: Table, metric: Metric, sample: Indices) -> Floats:
     if points.shape[1] <= MAX_COLUMNS:
         return points.toarray() if sparse.issparse(points) else points
     known = points[sample]
+    known = known[_tame(np.linalg.norm(known - np.median(known, axis=0), axis=1))]
     origin = known.mean(axis=0)
     _, spreads, axes = randomized_svd(known - origin, MAX_COLUMNS, n_iter=2, random_state=0)
     axes = axes[spreads >= 1e-9 * spreads[0]].T
     return np.vstack([(points[block] - origin) @ axes for block in row_blocks(*points.shape)])
 
 
+def _tame(reach: Floats) -> Indices:
+    """The rows that are not so far out, as a fill value is, that the rest would round to a dot."""
+    usual = np.quantile(reach, 0.9) or reach.max()
+    return np.flatnonzero(reach <= 1e4 * usual)
+
+
 def _classical_scaling(space: MetricSpace, landmarks: Indices) -> Floats:
     """Place the landmarks by their distances, and every row by its distances to them."""
     distances = space.pairwise(landmarks)
+    tame = _tame(np.median(distances, axis=0))
+    landmarks, distances = landmarks[tame], distances[np.ix_(tame, tame)]
     unit = unit_scale(distances)
     squares = (distances / unit) ** 2
     means = squares.mean(axis=0)

@@ -39,7 +39,8 @@ def closure(view: View, phases: Phases) -> Closure:
     """
     angles, on_rim = _rim(view, phases)
     starts, ends, steps = _steps(view.neighbors, angles, on_rim)
-    graph = sparse.csr_array((steps, (starts, ends)), shape=(len(angles),) * 2)
+    pairs = np.array([starts, ends], dtype=np.int32)  # scipy 1.15 spans no wider indices
+    graph = sparse.csr_array((steps, pairs), shape=(len(angles),) * 2)
     tree = csgraph.minimum_spanning_tree(graph)
     unwound = _unwound(tree, angles)
     winds = np.abs(unwound[starts] - unwound[ends]) > np.pi
