@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 
+from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import (
     Floats,
     Indices,
@@ -19,6 +20,7 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.metrics._pair import Block, MapPair
+from skmanifoldcheck.metrics._side import Distances
 from skmanifoldcheck.metrics._terms import correlation
 
 
@@ -106,23 +108,39 @@ def dubious_rows(
         embed = embedder if callable(embedder) else clone(embedder).fit_transform
         null, words = (shuffled, embed(shuffled)), "a map of the table with each column shuffled"
     size = max(2, int(fraction * pair.n_rows))
-    observed, expected = (
-        np.concatenate(maps.sweep(lambda block: _reliability(block, size), n_jobs)).round(12)
-        for maps in (pair, MapPair(*null, metric, rows))
-    )
+    null_pair = MapPair(*null, metric, rows)
+
+    def measure(block: Block) -> list[Floats]:
+        twin = Block(null_pair, block.part)
+        null_data = block.data if embedder is None else twin.data  # the same table is ranked once
+        return [_reliability(block.data, block.map, size), _reliability(null_data, twin.map, size)]
+
+    observed, expected = np.hstack(pair.sweep(measure, n_jobs)).round(12)
     low, high = np.quantile(expected, [alpha, 1 - alpha])
     return DubiousRows(pair.rows, observed, expected, observed < low, observed > high, words)
 
 
-def _reliability(block: Block, size: int) -> Floats:
-    order, first, last = block.data.ranks
-    distances = np.maximum(block.map.values, 0) / block.map.unit
-    # Rows that are tied in the data share the mean of their map distances.
-    sums = np.take_along_axis(distances, order, 1).cumsum(axis=1)
-    first, last = (np.take_along_axis(r, order[:, 1 : size + 1], 1) for r in (first, last))
-    totals = np.take_along_axis(sums, last, 1) - np.take_along_axis(sums, first - 1, 1)
-    by_data, by_map = totals / (last - first + 1), np.sort(distances, axis=1)[:, 1 : size + 1]
+def _reliability(data: Distances, mapped: Distances, size: int) -> Floats:
+    distances = mapped.values / mapped.unit
+    by_data = np.empty((len(distances), size))
+    _put_in_order(distances, data.ranks.order, data.ranks.last, by_data)
+    distances.sort(axis=1)
+    by_map = distances[:, 1 : size + 1]
     return correlation(*(d - d.mean(axis=1, keepdims=True) for d in (by_data, by_map)))
+
+
+@kernel
+def _put_in_order(values: Floats, order: Indices, last: Indices, ordered: Floats) -> None:
+    """List each row's values by rank, from 1. Those that are tied share their mean."""
+    for row in range(len(values)):
+        start = 1
+        while start <= ordered.shape[1]:
+            stop, total = last[row, order[row, start]] + 1, 0.0
+            for place in range(start, stop):
+                total += values[row, order[row, place]]
+            for place in range(start, min(stop, ordered.shape[1] + 1)):
+                ordered[row, place - 1] = total / (stop - start)
+            start = stop
 
 
 def _shuffle_columns(X: Table, rng: np.random.Generator) -> Table:

@@ -46,7 +46,7 @@ class Block:
 
     def __init__(self, pair: MapPair, part: slice) -> None:
         self.data, self.map = Distances(pair.data, part), Distances(pair.map, part)
-        self.rows, self.n_rows = pair.rows[part], pair.n_rows
+        self.part, self.rows, self.n_rows = part, pair.rows[part], pair.n_rows
 
 
 def chosen_rows(rows: ArrayLike | None, n_rows: int) -> Indices:
