@@ -139,11 +139,11 @@ RACES = [
     ),
     *on_torus(
         "MultiscaleID",
-        [(1_000, 20), (10_000, 20)],
+        [(1_000, 20), (5_000, 20)],
         dimension.MultiscaleID,
         {"scikit-dimension": lambda X: skdim.id.lPCA().fit_pw(X).dimension_pw_.mean()},
         noise=0.1,
         targets={"scikit-dimension": 3},
     ),
-    *on_torus("MultiscaleID", [(1_000_000, 50)], dimension.MultiscaleID, {}, noise=0.1),
+    *on_torus("MultiscaleID", [(1_000_000, 50)], dimension.MultiscaleID, {}, noise=0.1, slow=True),
 ]

@@ -1,4 +1,4 @@
-"""BetaMixture against a Gaussian mixture with as many components, both at their defaults."""
+"""BetaMixture at its defaults against Gaussian mixtures with as many components."""
 
 from functools import partial
 
@@ -9,6 +9,7 @@ from benchmarks.speed._race import Race, n_jobs
 from skmanifoldcheck import BetaMixture
 
 _STATES = np.array([[2.0, 14.0], [11.0, 2.5], [6.0, 6.0]])  # a and b, as in methylation levels
+_EFFORT = ("n_init", "tol", "max_iter")
 
 
 def _levels(n_rows: int, n_columns: int, k: int, shrink: int) -> np.ndarray:
@@ -20,6 +21,9 @@ def _levels(n_rows: int, n_columns: int, k: int, shrink: int) -> np.ndarray:
 def _race(n_rows: int, n_columns: int, k: int, target: float | None = None) -> Race:
     gaussian = partial(GaussianMixture, k, random_state=0)
     peers = {"GaussianMixture": lambda X: gaussian().fit(X)}
+    if n_rows < 1_000_000:  # beyond that, this peer would take most of the benchmark's time
+        thorough = {name: BetaMixture().get_params()[name] for name in _EFFORT}
+        peers["with as many starts, as converged"] = lambda X: gaussian(**thorough).fit(X)
     if n_columns > 1:
         peers["diagonal GaussianMixture"] = lambda X: gaussian(covariance_type="diag").fit(X)
     return Race(

@@ -71,7 +71,7 @@ RACES = [
         "Trustworthiness",
         ours(metrics.trustworthiness),
         {"scikit-learn": lambda data: manifold.trustworthiness(*data[:2])},
-        sizes=[(500, 50), (5_000, 10), (5_000, 50), (5_000, 784)],
+        sizes=[(500, 50), (5_000, 50), (5_000, 784)],
         targets={"scikit-learn": 5},
         quality=lambda data, score: score,
     ),

@@ -42,7 +42,7 @@ def redzed(X: np.ndarray, metric: str, degree: int) -> list[np.ndarray]:
 
 
 def gudhi(X: np.ndarray, metric: str, degree: int) -> list[np.ndarray]:
-    from gudhi.sklearn import RipsPersistence
+    from gudhi.sklearn.rips_persistence import RipsPersistence
 
     degrees = list(range(degree + 1))
     rips = RipsPersistence(degrees, input_type="full distance matrix", homology_coeff_field=2)
