@@ -74,7 +74,9 @@ def _views(X: Floats, fitted: np.ndarray) -> _Views:
     rank, centered, n_rows = spectrum.numerical_rank, X - spectrum.mean, fitted.sum()
     n_wide = min(n_rows // 5, _MAX_COMPONENTS, rank)
     n_signal = gavish_donoho_rank(spectrum).rank or n_wide
-    n_signal = min(n_signal if n_signal > 1 else 3, _MAX_COMPONENTS, rank)
+    if n_signal == 1 or n_rows > _MAX_TREE_ROWS:
+        n_signal += 2  # a small cluster adds too little variance to count as signal
+    n_signal = min(n_signal, _MAX_COMPONENTS, rank)
     raw, spreads = spectrum.components[:rank].T, spectrum.singular_values[:rank]
     white = raw * (np.sqrt(n_rows) / spreads)
     # Whitening components of nearly equal spread would only repeat the first view.

@@ -1,6 +1,7 @@
 """How many clusters are real."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -109,10 +110,11 @@ def cluster_test(
     tested, _ = spread_ties(points[sample], rng)
 
     threshold = -np.log(alpha)
-    statistic, pieces = _split(tested, points, np.arange(n_rows), threshold, n_jobs)
+    statistic, pieces = _split(_Piece(tested, np.arange(n_rows)), points, threshold, n_jobs)
+    pieces = _mend(pieces, threshold, n_jobs)
     labels = np.empty(n_rows, dtype=np.intp)
-    for label, rows in enumerate(sorted(pieces, key=lambda rows: (-len(rows), rows[0]))):
-        labels[rows] = label
+    for label, piece in enumerate(sorted(pieces, key=lambda p: (-len(p.rows), p.rows.min()))):
+        labels[piece.rows] = label
     return ClusterTest(
         count=len(pieces),
         pvalue=float(np.exp(-statistic)),
@@ -126,22 +128,45 @@ def cluster_test(
     )
 
 
-def _split(
-    tested: Floats, points: Floats, rows: Indices, threshold: float, n_jobs: int | None
-) -> tuple[float, list[Indices]]:
-    """The evidence that ``tested`` is more than one piece, and the clusters among ``rows``.
+class _Piece(NamedTuple):
+    tested: Floats  # its part of the prepared sample
+    rows: Indices  # its rows of the whole table
 
-    The pieces of a cut are tested in turn, and share its level in proportion to their size.
+
+def _split(
+    whole: _Piece, points: Floats, threshold: float, n_jobs: int | None
+) -> tuple[float, list[_Piece]]:
+    """The evidence that a piece is more than one, and the clusters in it.
+
+    The parts of a cut are tested in turn, and share its level in proportion to their size.
     """
+    tested, rows = whole
     evidence, cut = best_cut(tested, threshold, n_jobs)
     if cut is None:
-        return evidence, [rows]
+        return evidence, [whole]
     of_tested = cut.pieces(tested)
     blocks = row_blocks(len(rows), points.shape[1], budget=2**19)
     of_rows = np.concatenate([cut.pieces(points[rows[block]]) for block in blocks])
     clusters = []
-    for piece in np.unique(of_rows):
-        part = tested[of_tested == piece]
-        stricter = threshold + np.log(len(tested) / max(len(part), 1))
-        clusters += _split(part, points, rows[of_rows == piece], stricter, n_jobs)[1]
+    for name in np.unique(of_rows):
+        part = _Piece(tested[of_tested == name], rows[of_rows == name])
+        stricter = threshold + np.log(len(tested) / max(len(part.tested), 1))
+        clusters += _split(part, points, stricter, n_jobs)[1]
     return evidence, clusters
+
+
+def _mend(pieces: list[_Piece], threshold: float, n_jobs: int | None) -> list[_Piece]:
+    """Rejoin the parts of a small cluster that lay in the valley between two large ones."""
+    limit = 0.1 * sum(len(piece.tested) for piece in pieces)
+    small = [piece for piece in pieces if 0 < len(piece.tested) < limit]
+    mended = [piece for piece in pieces if not 0 < len(piece.tested) < limit]
+    while len(small) > 1:
+        piece = small.pop()
+        centre = piece.tested.mean(axis=0)
+        nearest = np.argmin([np.linalg.norm(p.tested.mean(axis=0) - centre) for p in small])
+        both = _Piece(*map(np.concatenate, zip(piece, small[nearest], strict=True)))
+        if best_cut(both.tested, np.inf, n_jobs)[0] < threshold / 2:
+            small[nearest] = both
+        else:
+            mended.append(piece)
+    return mended + small

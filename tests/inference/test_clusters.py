@@ -14,6 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from skmanifoldcheck.datasets import make_shape
 from skmanifoldcheck.inference import cluster_test
+from skmanifoldcheck.inference._clusters import _mend, _Piece
 from skmanifoldcheck.inference._ties import spread_ties
 from skmanifoldcheck.inference._valleys import _log_likelihood_ratio, deepest_valley, discriminant
 
@@ -117,6 +118,13 @@ def test_one_percent_of_a_long_table_is_found_in_a_sample():
     assert result.n_rows_used < 5000
     assert result.plane.shape == (50_000, 2)
     assert adjusted_rand_score(labels, result.labels) > 0.98
+
+
+def test_the_halves_of_a_small_cluster_are_rejoined():
+    X, labels = blobs([900, 50, 50])
+    labels[(labels == 2) & (X[:, 3] > 0)] = 3
+    pieces = [_Piece(X[labels == k], np.flatnonzero(labels == k)) for k in range(4)]
+    assert sorted(len(piece.rows) for piece in _mend(pieces, 3.0, None)) == [50, 50, 900]
 
 
 def test_iris_is_setosa_and_the_rest():
