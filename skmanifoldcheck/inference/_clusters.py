@@ -164,7 +164,8 @@ def _mend(pieces: list[_Piece], threshold: float, n_jobs: int | None) -> list[_P
         piece = small.pop()
         centre = piece.tested.mean(axis=0)
         nearest = np.argmin([np.linalg.norm(p.tested.mean(axis=0) - centre) for p in small])
-        both = _Piece(*map(np.concatenate, zip(piece, small[nearest], strict=True)))
+        other = small[nearest]
+        both = _Piece(np.vstack([piece.tested, other.tested]), np.r_[piece.rows, other.rows])
         if best_cut(both.tested, np.inf, n_jobs)[0] < threshold / 2:
             small[nearest] = both
         else:
