@@ -62,7 +62,7 @@ class Screen:
 
     def _rough(self, rows: Floats) -> tuple[np.ndarray, np.ndarray]:
         """Centred rows with a 1 appended, and their squared lengths."""
-        rough = np.ones((len(rows), rows.shape[1] + 1), self._dtype)
+        rough: np.ndarray = np.ones((len(rows), rows.shape[1] + 1), self._dtype)
         shifted = rows - self._centre
         shifted /= self._unit
         rough[:, :-1] = np.clip(shifted, -_FAR, _FAR, out=shifted)

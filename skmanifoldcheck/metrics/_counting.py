@@ -131,7 +131,8 @@ def _count_nearer(
             for j in chunk:
                 surely = np.int32(surely + (halves[j] - products[row, j] < low))
                 possibly = np.int32(possibly + (halves[j] - products[row, j] < high))
-            count, doubts, other = count + surely, possibly - surely, pair.other - first
+            count += int(surely)
+            doubts, other = possibly - surely, pair.other - first
             if start <= other < start + len(chunk):  # no point is nearer than itself
                 doubts -= halves[other] - products[row, other] < high
             if doubts:

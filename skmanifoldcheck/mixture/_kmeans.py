@@ -15,7 +15,8 @@ def nearest_centre(points: Floats, centres: Floats) -> Indices:
 
 def spread_centres(points: Floats, weights: Floats, k: int, rng: np.random.Generator) -> Floats:
     """Greedy k-means++: each centre is the best of a few that are drawn far from the others."""
-    chosen, gaps, n_trials = [], np.full(len(points), np.inf), 1
+    chosen: list[int] = []
+    gaps, n_trials = np.full(len(points), np.inf), 1
     for _ in range(k):
         odds = np.cumsum(weights * gaps if chosen else weights)
         trials = np.searchsorted(odds, odds[-1] * rng.random(n_trials))
