@@ -8,7 +8,7 @@ from skmanifoldcheck._validation import Floats, Table
 from skmanifoldcheck.dimension._distinct import DistinctRows
 from skmanifoldcheck.dimension._rank import ends_like_noise, gavish_donoho_rank
 from skmanifoldcheck.dimension._spectrum import Spectrum, centered_product, decompose
-from skmanifoldcheck.distances import Metric
+from skmanifoldcheck.distances import ClassicalScaling, Metric
 
 MAX_AXES = 64
 _NOISE_AXES = 4
@@ -17,24 +17,16 @@ _N_LANDMARKS = 400
 
 
 class LandmarkScaling:
-    """Classical scaling of some landmarks, which places any row by its distances to them."""
+    """Coordinates for any row, from its lengths to some of the fitted ones."""
 
     def __init__(self, rows: DistinctRows) -> None:
         self._rows, self._landmarks = rows, rows.sample(_N_LANDMARKS)
-        lengths = rows.lengths(rows.table[self._landmarks], self._landmarks)
-        self._unit = lengths.max() or 1.0
-        squares = (lengths / self._unit) ** 2
-        self._means = squares.mean(axis=0)
-        gram = (self._means + self._means[:, None] - squares - self._means.mean()) / 2
-        values, vectors = np.linalg.eigh(gram)
-        # Axes no larger than the most negative one only say that the metric is not Euclidean.
-        kept = values >= min(max(-values[0], 1e-10 * values[-1]), values[-1])
-        self._axes = vectors[:, kept] / np.sqrt(values[kept].clip(1e-300)) / 2
+        self._scaling = ClassicalScaling(rows.lengths(rows.table[self._landmarks], self._landmarks))
 
     def place(self, X: Table) -> Floats:
         blocks = row_blocks(X.shape[0], len(self._landmarks))
-        lengths = (self._rows.lengths(X[block], self._landmarks) / self._unit for block in blocks)
-        return np.concatenate([(self._means - part**2) @ self._axes for part in lengths])
+        lengths = (self._rows.lengths(X[block], self._landmarks) for block in blocks)
+        return np.concatenate([self._scaling.place(part) for part in lengths])
 
 
 class Chart:

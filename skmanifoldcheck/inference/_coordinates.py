@@ -6,7 +6,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Indices, Table, unit_scale
-from skmanifoldcheck.distances import Metric, MetricSpace, metric_space
+from skmanifoldcheck.distances import ClassicalScaling, Metric, MetricSpace, metric_space
 
 MAX_COLUMNS = 100
 _MAX_LANDMARKS = 500
@@ -41,18 +41,8 @@ def _tame(reach: Floats) -> Indices:
 
 
 def _classical_scaling(space: MetricSpace, landmarks: Indices) -> Floats:
-    """Place the landmarks by their distances, and every row by its distances to them."""
     distances = space.pairwise(landmarks)
     tame = _tame(np.median(distances, axis=0))
-    landmarks, distances = landmarks[tame], distances[np.ix_(tame, tame)]
-    unit = unit_scale(distances)
-    squares = (distances / unit) ** 2
-    means = squares.mean(axis=0)
-    values, vectors = np.linalg.eigh((means + means[:, None] - means.mean() - squares) / 2)
-    # Negative eigenvalues show how large a positive one may be and still mean nothing.
-    kept = np.flatnonzero(values > max(-values[0], 1e-12 * values[-1]))[::-1][:MAX_COLUMNS]
-    if kept.size == 0:
-        return np.zeros((space.n_rows, 1))
-    axes = vectors[:, kept] / (2 * np.sqrt(values[kept]))
-    blocks = row_blocks(space.n_rows, len(landmarks))
-    return np.vstack([(means - (space.between(b, landmarks) / unit) ** 2) @ axes for b in blocks])
+    scaling = ClassicalScaling(distances[np.ix_(tame, tame)], MAX_COLUMNS)
+    blocks = row_blocks(space.n_rows, len(tame))
+    return np.vstack([scaling.place(space.between(block, landmarks[tame])) for block in blocks])
