@@ -13,20 +13,17 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
-# Nothing calls a kernel from C, and compiling an entry point for that takes time.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-
 # Parts of kernels, compiled with the first kernel that needs them. A call counts references to
 # each array, which costs more than most parts do, so all but the largest are inlined.
-inlined = register_jitable(forceinline=True, **_OPTIONS)
-subroutine = register_jitable(**_OPTIONS)
+inlined = register_jitable(forceinline=True, error_model="numpy")
+subroutine = register_jitable(error_model="numpy")
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function on its first call, and cache it on disk wherever numba can write."""
     if function is None:
         return partial(kernel, **options)
-    jit = partial(numba.njit, nogil=True, **_OPTIONS, **options)
+    jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
     with suppress(RuntimeError):  # a read-only install with no writable home has no cache
         return jit(cache=True)(function)
     return jit()(function)

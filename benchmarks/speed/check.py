@@ -38,7 +38,7 @@ def open_tsne(X):
 
 def map_and_diagrams(X):
     """What the paper computes, with no test."""
-    from gudhi.sklearn import RipsPersistence
+    from gudhi.sklearn.rips_persistence import RipsPersistence
     from scipy.spatial.distance import pdist, squareform
 
     matrices = [squareform(pdist(X, metric)) for metric in ("euclidean", "cosine")]

@@ -164,7 +164,7 @@ def _extended(earlier: Spectrum | None, X: Table) -> Spectrum:
 def centered_product(X: Table, mean: Floats, matrix: Floats) -> Floats:
     """``(X - mean) @ matrix``, a block at a time."""
     product = np.empty((X.shape[0], matrix.shape[1]))
-    for rows in row_blocks(X.shape[0], X.shape[1], budget=2**17):
+    for rows in row_blocks(X.shape[0], X.shape[1], budget=max(2**17, matrix.size // 4)):
         np.matmul(_dense(X[rows]) - mean, matrix, out=product[rows])
     return product
 
