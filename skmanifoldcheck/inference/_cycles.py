@@ -11,7 +11,7 @@ from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.distances._squared import squared_distances
 from skmanifoldcheck.inference._counts import shortfall, typical_count
 from skmanifoldcheck.inference._holes import Diagram, Hole
-from skmanifoldcheck.inference._rims import OPPOSITE, Closure, Phases, closure, is_beaded
+from skmanifoldcheck.inference._rims import OPPOSITE, Phases, closure, has_gap, is_beaded
 from skmanifoldcheck.inference._sketches import View, thinning
 
 _MIN_RATIO = 1.5  # of death to birth; a square of a lattice reaches the root of 2
@@ -29,8 +29,8 @@ class Loop(Hole):
     phases: Phases  # of the rows under test
 
     @cached_property
-    def closure(self) -> Closure:
-        return closure(self.sketch.signal, self.phases)
+    def closing_step(self) -> float:
+        return closure(self.sketch.signal, self.phases).step
 
     def angles(self, rows: Floats) -> Floats:
         """The angle of any rows round the loop."""
@@ -49,7 +49,7 @@ class Loop(Hole):
         """Whether closed paths of rows cannot go round one of two loops without the other."""
         # Then the sum or the difference of their angles closes far later than either does.
         signal, shortest = self.sketch.signal, np.minimum(np.abs(self.phases), np.abs(other.phases))
-        usual = max(self.closure.step, other.closure.step)
+        usual = max(self.closing_step, other.closing_step)
         return any(
             closure(signal, shortest * np.sign(self.phases * phases)).step > 1.5 * usual
             for phases in (other.phases, other.phases.conj())
@@ -83,9 +83,9 @@ def _candidate(diagram: Diagram, bar: int) -> Loop:
 def _is_closed(loop: Loop) -> bool:
     """A view may close a gap that the signal has, or show one that the signal's noise hides."""
     _, view, signal = loop.sketch
-    if loop.closure.is_gap or is_beaded(view, loop.phases):
+    if has_gap(signal, loop.phases) or is_beaded(view, loop.phases):
         return False
-    return view is signal or not closure(view, loop.phases).is_gap
+    return view is signal or not has_gap(view, loop.phases)
 
 
 def _phases(points: Floats, landmarks: Floats, angles: Floats, death: float) -> Phases:

@@ -17,10 +17,11 @@ from skmanifoldcheck.inference._sketches import View
 Phases: TypeAlias = NDArray[np.complex128]
 
 OPPOSITE = -0.5  # the cosine of a third of a turn
-_ON_RIM = 0.5
+_ON_RIM = 0.3
 _TURN = 2 * np.pi
-# Random points in a plane join up once each has this many neighbours, and sooner in space.
-_JOINING_DEGREE = 6
+# How many neighbours each end of a step needs. Few resolve sparse strands, more resist noise.
+_SUPPORTS = (3, 6)
+_MAX_WINDING = 1.8 * _TURN  # of a path that has yet to close
 _N_SECTORS = 72
 
 
@@ -31,14 +32,20 @@ class Closure(NamedTuple):
     is_gap: bool  # whether the spacing of the rows cannot explain that step
 
 
-def closure(view: View, phases: Phases) -> Closure:
+def has_gap(view: View, phases: Phases) -> bool:
+    """Whether the rim closes only across a gap, with little or with much support for its steps."""
+    return any(closure(view, phases, support).is_gap for support in _SUPPORTS)
+
+
+def closure(view: View, phases: Phases, support: int = _SUPPORTS[0]) -> Closure:
     """Join neighbours on the rim, nearest first, until a path winds round the loop.
 
     Chance leaves a last step that is short for its neighbourhood, or that few rows face.
-    An arc, a helix or a roll leaves a long one, with many rows on both banks.
+    An arc, a helix or a roll leaves a long one, with many rows on both banks, or has wound
+    round twice before it closes.
     """
     angles, on_rim = _rim(view, phases)
-    starts, ends, steps = _steps(view.neighbors, angles, on_rim)
+    starts, ends, steps = _steps(view.neighbors, angles, on_rim, support)
     pairs = np.array([starts, ends], dtype=np.int32)  # scipy 1.15 spans no wider indices
     graph = sparse.csr_array((steps, pairs), shape=(len(angles),) * 2)
     tree = csgraph.minimum_spanning_tree(graph)
@@ -55,15 +62,19 @@ def closure(view: View, phases: Phases) -> Closure:
     # Steps that turn much further than the closing one are short cuts over a narrow hole.
     across &= (steps <= 2 * step) & (turning <= 2 * turning[closing] + np.pi / 6)
     banks = np.union1d(starts[across], ends[across])
-    degree = max(np.count_nonzero(view.neighbors.distances[banks] <= step) / len(banks), 1)
+    # The mean is harmonic, so that a gap in a sparse stretch is judged by that stretch.
+    degree = 1 / np.mean(1 / (view.neighbors.distances[banks] <= step).sum(axis=1).clip(1))
     n_facing = max(len(banks), degree)  # a wide gap outruns the lists of neighbours
-    # The widest chance gap in a thin ring has about 2 log(n) rows on its banks.
-    is_crowded = n_facing * (1 - _JOINING_DEGREE / degree) > 4 * np.log(len(angles))
-    return Closure(step, bool(is_crowded or step > 2.5 * tree.max()))
+    # A random sheet joins up at a degree just above the support, and the widest chance gap in a
+    # thin ring has about 2 log(n) rows on its banks.
+    is_crowded = n_facing * (1 - (support + 2) / degree) > 4 * np.log(len(angles))
+    winding = np.ptp(unwound[pieces == pieces[starts[closing]]])
+    is_coiled = winding > _MAX_WINDING and len(banks) > len(angles) / 2
+    return Closure(step, bool(is_crowded or is_coiled or step > 2.5 * tree.max()))
 
 
 def _steps(
-    neighbors: Neighbors, angles: Floats, on_rim: NDArray[np.bool_]
+    neighbors: Neighbors, angles: Floats, on_rim: NDArray[np.bool_], support: int
 ) -> tuple[Indices, Indices, Floats]:
     """The ends and lengths of the steps along the rim."""
     others, lengths = neighbors
@@ -71,9 +82,9 @@ def _steps(
         on_rim[:, None] & on_rim[others] & (np.cos(angles[:, None] - angles[others]) > OPPOSITE)
     )
     starts, ends = np.nonzero(usable)[0], others[usable]
-    # No step is shorter than its ends' distance to a third neighbour: strays make no bridge.
-    steps = np.maximum(lengths[usable], np.maximum(lengths[starts, 2], lengths[ends, 2]))
-    return starts, ends, steps
+    # No step is shorter than its ends' reach to their support: strays make no bridge.
+    reach = lengths[:, support - 1]
+    return starts, ends, np.maximum(lengths[usable], np.maximum(reach[starts], reach[ends]))
 
 
 def _unwound(tree: sparse.csr_array, angles: Floats) -> Floats:
@@ -90,7 +101,7 @@ def _unwound(tree: sparse.csr_array, angles: Floats) -> Floats:
 
 
 def is_beaded(view: View, phases: Phases) -> bool:
-    """Whether three valleys, or two twice as deep, part the rim into clusters."""
+    """Whether three valleys, or two far deeper, part the rim into clusters."""
     angles, on_rim = _rim(view, phases)
     spacing = view.neighbors.distances[on_rim, 9]
     counts, sparseness = (
@@ -105,9 +116,12 @@ def is_beaded(view: View, phases: Phases) -> bool:
         near, far = np.array(
             [[np.roll(middle, side * reach * width) for side in (1, -1)] for reach in (1, 2)]
         )
-        flank, peak = near.min(axis=0), np.maximum(near, far).min(axis=0)
+        flank, peaks = near.min(axis=0), np.maximum(near, far)
         valleys |= is_sparse & (shortfall(middle, flank) > 5.5)
-        chasms |= is_sparse & (shortfall(middle, peak) > 8) & (middle < peak * DEPTH / 2)
+        # The tip of one cluster may face the side of another, so both peaks have a say.
+        peak = np.sqrt(peaks.prod(axis=0))
+        is_deep = (middle < peak / 10) & (middle < peaks.min(axis=0) * DEPTH)
+        chasms |= is_sparse & is_deep & (shortfall(middle, peak) > 10)
     return _n_runs(valleys) >= 3 or _n_runs(chasms) >= 2
 
 

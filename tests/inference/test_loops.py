@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ortho_group
-from sklearn.datasets import load_iris, load_wine
+from sklearn.datasets import load_iris, load_wine, make_moons
 from sklearn.preprocessing import scale
 
 from skmanifoldcheck.datasets import SHAPE_NAMES, make_paper_spectrum, make_shape
@@ -73,7 +73,14 @@ def test_tables_that_imitate_a_ring_have_none():
 
 
 def test_two_blurred_moons_do_not_close_into_a_loop():
-    assert np.mean(counts("moons", 400, 20, noise=0.09) > 0) <= 0.05
+    tables = (make_moons(400, noise=0.1, random_state=seed)[0] for seed in range(30))
+    assert sum(loop_test(X).count for X in tables) <= 2
+
+
+@pytest.mark.parametrize("n_samples", [70, 90, 120])
+def test_a_helix_of_few_even_steps_is_no_cylinder(n_samples):
+    turns = np.linspace(0, 3, n_samples)
+    assert loop_test(np.column_stack([circle(2 * np.pi * turns), 0.6 * turns])).count == 0
 
 
 def test_a_knot_counts_once_although_its_shadow_crosses_itself():
