@@ -60,7 +60,7 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
     if clusters.count == 1:
         yield Finding(
             "one_piece",
-            "No clusters were found: the rows form one piece.",
+            "No clusters were found.",
             _evidence(clusters, "cannot reject"),
             "A clustering method will still return groups; read them as slices of a continuum.",
         )

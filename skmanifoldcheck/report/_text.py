@@ -85,5 +85,5 @@ def _table(report: "Report") -> Iterator[str]:
         yield f"Labels: {source.label_name}"
     sampled = [f"{part} {n:,}" for part, n in report.rows_used.items() if n < report.n_samples]
     if sampled:
-        yield f"All rows were used, except that these took a sample: {_listed(sampled)}"
+        yield f"Steps on fewer rows (a sample, or copies counted once): {_listed(sampled)}"
     yield f"Seed: {report.settings['seed']}"
