@@ -151,7 +151,7 @@ def real_rows(folder: Path) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    run = parse_arguments(__doc__, draws=20)
+    run = parse_arguments(__doc__, draws=50)
     errors = np.zeros(len(METHODS), dtype=int)
 
     def compare(name: str, truth: int, draw: Draw) -> list[str]:

@@ -134,7 +134,7 @@ def print_real_tables(folder: Path, method: Callable[[np.ndarray], int], truth: 
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, draws=25)
+    args = parse_arguments(__doc__, draws=40)
     methods = {"loop_test": our_count, "paper": papers_rule, "universal null": universal_null}
     print_families(CASES, methods, "n_loops", args)
     noises = (0.2, 0.25, 0.3, 0.35, 0.4)

@@ -36,7 +36,7 @@ def our_count(X: np.ndarray) -> int:
 
 
 def main() -> None:
-    args = parse_arguments(__doc__, draws=25)
+    args = parse_arguments(__doc__, draws=40)
     rival = partial(universal_null, degree=2, max_rows=200)
     print_families(CASES, {"void_test": our_count, "universal null": rival}, "n_voids", args)
     print_breaking_points(["sphere"], (0.15, 0.2, 0.25, 0.3), our_count, "n_voids", args)
