@@ -88,7 +88,7 @@ def h2pack(X):
 
 
 def fitting(table, name, n_rows):
-    # Each of these two is far slower than openTSNE outside its range.
+    # Outside these ranges the two would take most of the benchmark's time.
     peers = {"openTSNE": open_tsne}
     peers |= {"scikit-learn": scikit_learn} if n_rows <= 5_000 else {}
     peers |= {"tsne-h2pack": h2pack} if n_rows >= 5_000 else {}
