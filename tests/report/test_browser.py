@@ -55,7 +55,7 @@ def visit(browser, tmp_path):
         path.write_text(html, encoding="utf-8")
         page = browser.new_page(viewport={"width": width, "height": 900}, has_touch=True)
         page.on("console", lambda message: messages.append(message.text))
-        page.on("pageerror", messages.append)
+        page.on("pageerror", lambda event: messages.append(event))
         page.on("request", lambda request: requests.append(request.url))
         page.goto(path.as_uri())
         return page
