@@ -45,15 +45,12 @@ class ClusterTest(ShapeTest):
         The cluster of every row, from 0 for the largest. An outlier joins a cluster near it.
     null : str
         The null hypothesis, in words.
-    null_statistics : ndarray of shape (0,)
-        Empty, as nothing is simulated.
     n_rows_used : int
         How many rows were tested, after sampling and counting copies once.
     plane : ndarray of shape (n_samples, 2)
         A view of all rows in which the clusters lie apart.
     """
 
-    threshold: float
     labels: Indices = field(repr=False)
 
 
@@ -122,7 +119,6 @@ def cluster_test(
         threshold=float(threshold),
         labels=labels,
         null=_NULL,
-        null_statistics=np.empty(0),
         n_rows_used=len(tested),
         plane=cluster_plane(points, labels, sample),
     )

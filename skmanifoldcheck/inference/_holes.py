@@ -22,20 +22,12 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.inference._coordinates import coordinates
-from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._sketches import MIN_ROWS, Sketch, sketches, within_reach
 from skmanifoldcheck.inference._ties import spread_ties
 from skmanifoldcheck.topology import RipsFiltration
 
 _MAX_ROWS = 6000
 _PIECE_NEIGHBORS = 10
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class HoleTest(ShapeTest):
-    """The outcome of a test for loops or voids."""
-
-    threshold: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +57,7 @@ class Search(NamedTuple, Generic[Kind]):
     holes: list[Kind]  # those that are significant, strongest first
     level: float  # the evidence that is significant
     points: Floats  # Euclidean coordinates of every row
-    fields: dict[str, Any]  # of the `HoleTest`
+    fields: dict[str, Any]  # of the `ShapeTest`
 
 
 def search(
@@ -108,7 +100,6 @@ def search(
         "pvalue": float(np.exp(-statistic)),
         "statistic": statistic,
         "threshold": threshold,
-        "null_statistics": np.empty(0),
         "n_rows_used": len(tested),
         "plane": holes[0].plane(points) if holes else _principal_plane(points, tested),
     }

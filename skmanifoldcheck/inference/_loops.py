@@ -7,7 +7,8 @@ import numpy as np
 from skmanifoldcheck._validation import Floats, Seed, Table
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference._cycles import find_loops
-from skmanifoldcheck.inference._holes import HoleTest, search
+from skmanifoldcheck.inference._holes import search
+from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._tubes import angles_round_tube
 
 _NULL = (
@@ -17,7 +18,7 @@ _NULL = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LoopTest(HoleTest):
+class LoopTest(ShapeTest):
     """The outcome of `loop_test`.
 
     Attributes
@@ -34,8 +35,6 @@ class LoopTest(HoleTest):
         Every row's angle round each loop, in radians.
     null : str
         The null hypothesis, in words.
-    null_statistics : ndarray of shape (0,)
-        Empty, as nothing is simulated.
     n_rows_used : int
         How many rows were tested, after sampling and counting copies once.
     plane : ndarray of shape (n_samples, 2)

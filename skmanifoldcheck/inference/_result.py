@@ -19,8 +19,8 @@ class ShapeTest:
         The strength of that candidate.
     null : str
         The null hypothesis, in words.
-    null_statistics : ndarray of shape (n_draws,)
-        The statistic under the null; empty if nothing had to be drawn.
+    threshold : float
+        The statistic at which the p-value is ``alpha``.
     n_rows_used : int
         How many rows the test looked at.
     plane : ndarray of shape (n_samples, 2)
@@ -31,6 +31,6 @@ class ShapeTest:
     pvalue: float
     statistic: float
     null: str
-    null_statistics: Floats = field(repr=False)
+    threshold: float
     n_rows_used: int
     plane: Floats = field(repr=False)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from skmanifoldcheck._validation import Seed, Table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._holes import HoleTest, search
+from skmanifoldcheck.inference._holes import search
+from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._shells import find_voids
 
 _NULL = (
@@ -17,7 +18,7 @@ _NULL = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class VoidTest(HoleTest):
+class VoidTest(ShapeTest):
     """The outcome of `void_test`.
 
     Attributes
@@ -32,8 +33,6 @@ class VoidTest(HoleTest):
         The statistic at which the p-value is ``alpha``.
     null : str
         The null hypothesis, in words.
-    null_statistics : ndarray of shape (0,)
-        Empty, as nothing is simulated.
     n_rows_used : int
         How many rows were tested, after sampling and counting copies once.
     plane : ndarray of shape (n_samples, 2)

@@ -70,9 +70,7 @@ class NullDisplay(Display):
     @classmethod
     def of(cls, result: Any, **options: Any) -> Self:
         """As `from_result`, but draw nothing until `plot` is called."""
-        null = {"null_statistics": result.null_statistics}
-        null["threshold"] = getattr(result, "threshold", None)
-        return cls(result.statistic, **null | options)
+        return cls(result.statistic, **{"threshold": result.threshold} | options)
 
     def _draw(self, ax: Axes) -> dict[str, Artist]:
         artists: dict[str, Artist] = {}
