@@ -13,8 +13,8 @@ from .dimension import ParallelAnalysisID as ParallelAnalysisID
 from .dimension import ParticipationRatioID as ParticipationRatioID
 from .dimension import TwoNNID as TwoNNID
 from .embedding import CosineTSNE as CosineTSNE
-from .inference import CircleModel as CircleModel
 from .mixture import BetaMixture as BetaMixture
+from .mixture import CircleModel as CircleModel
 from .report import ManifoldCheck as ManifoldCheck
 from .topology import PersistenceFeatures as PersistenceFeatures
 from .topology import RipsPersistence as RipsPersistence

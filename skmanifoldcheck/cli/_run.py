@@ -11,7 +11,7 @@ from skmanifoldcheck._jit import on_compile
 from skmanifoldcheck.cli._examples import read_example
 from skmanifoldcheck.cli._files import Hints
 from skmanifoldcheck.cli._table import Choice, Measurements, choose_measurements, read_file
-from skmanifoldcheck.inference._embedding import MIN_ROWS
+from skmanifoldcheck.inference.diagnostics._embedding import MIN_ROWS
 from skmanifoldcheck.report import ManifoldCheck, Report, Source, write_whole
 
 

@@ -1,13 +1,16 @@
 """Tests of shape, and the verdict on a 2-D map."""
 
-from skmanifoldcheck.inference._circle import CircleModel
-from skmanifoldcheck.inference._clusters import ClusterTest, cluster_test
-from skmanifoldcheck.inference._embedding import EmbeddingCheck, check_embedding
-from skmanifoldcheck.inference._finding import Finding
-from skmanifoldcheck.inference._loops import LoopTest, loop_test
-from skmanifoldcheck.inference._perplexity import PerplexitySweep, select_perplexity
 from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference._voids import VoidTest, void_test
+from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
+from skmanifoldcheck.inference.diagnostics import (
+    EmbeddingCheck,
+    Finding,
+    PerplexitySweep,
+    check_embedding,
+    select_perplexity,
+)
+from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test, void_test
+from skmanifoldcheck.mixture import CircleModel
 
 __all__ = [
     "CircleModel",

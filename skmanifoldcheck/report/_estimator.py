@@ -24,7 +24,7 @@ from skmanifoldcheck._validation import (
 from skmanifoldcheck.dimension import MultiscaleID, compute_spectrum
 from skmanifoldcheck.inference import EmbeddingCheck, Finding, check_embedding
 from skmanifoldcheck.inference._coordinates import MAX_COLUMNS
-from skmanifoldcheck.inference._embedding import MIN_ROWS
+from skmanifoldcheck.inference.diagnostics._embedding import MIN_ROWS
 from skmanifoldcheck.report import _cautions as cautions
 from skmanifoldcheck.report import _findings as say
 from skmanifoldcheck.report._paper import paper_analysis

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from skmanifoldcheck.inference import EmbeddingCheck, Finding, ShapeTest
-from skmanifoldcheck.inference._finding import counted, p_text
+from skmanifoldcheck.inference.diagnostics._finding import counted, p_text
 from skmanifoldcheck.report._paper import PaperAnalysis
 
 _FAULTS = {

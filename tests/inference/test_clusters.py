@@ -14,9 +14,13 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from skmanifoldcheck.datasets import make_shape
 from skmanifoldcheck.inference import cluster_test
-from skmanifoldcheck.inference._clusters import _mend, _Piece
 from skmanifoldcheck.inference._ties import spread_ties
-from skmanifoldcheck.inference._valleys import _log_likelihood_ratio, deepest_valley, discriminant
+from skmanifoldcheck.inference.clusters._clusters import _mend, _Piece
+from skmanifoldcheck.inference.clusters._valleys import (
+    _log_likelihood_ratio,
+    deepest_valley,
+    discriminant,
+)
 
 R = np.random.default_rng
 

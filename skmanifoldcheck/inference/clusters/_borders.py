@@ -10,8 +10,8 @@ import numpy as np
 from scipy.spatial.distance import cdist, pdist
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference._cells import Division
-from skmanifoldcheck.inference._valleys import (
+from skmanifoldcheck.inference.clusters._cells import Division
+from skmanifoldcheck.inference.clusters._valleys import (
     MIN_ROWS,
     Ruler,
     Valley,

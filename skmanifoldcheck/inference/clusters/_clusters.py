@@ -17,11 +17,11 @@ from skmanifoldcheck._validation import (
     sample_rows,
 )
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._cluster_plane import cluster_plane
 from skmanifoldcheck.inference._coordinates import coordinates
-from skmanifoldcheck.inference._cuts import best_cut
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._ties import spread_ties
+from skmanifoldcheck.inference.clusters._cluster_plane import cluster_plane
+from skmanifoldcheck.inference.clusters._cuts import best_cut
 
 _MAX_ROWS = 4000
 _NULL = "The rows form one piece, of any shape, with no gap or valley in their density."

@@ -12,12 +12,12 @@ import numpy as np
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum
-from skmanifoldcheck.inference import _looks as looks
-from skmanifoldcheck.inference._clusters import ClusterTest
-from skmanifoldcheck.inference._finding import Finding, counted, p_text
-from skmanifoldcheck.inference._folds import chance_fold_share, whitened
-from skmanifoldcheck.inference._loops import LoopTest
 from skmanifoldcheck.inference._result import ShapeTest
+from skmanifoldcheck.inference.clusters._clusters import ClusterTest
+from skmanifoldcheck.inference.diagnostics import _looks as looks
+from skmanifoldcheck.inference.diagnostics._finding import Finding, counted, p_text
+from skmanifoldcheck.inference.diagnostics._folds import chance_fold_share, whitened
+from skmanifoldcheck.inference.holes._loops import LoopTest
 
 _MAX_MIXING = 0.1  # blobs with a true valley between them mix about half as much
 _NO_HINT = 0.5  # a p-value above this does not even suggest a loop

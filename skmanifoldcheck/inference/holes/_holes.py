@@ -22,8 +22,8 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.inference._coordinates import coordinates
-from skmanifoldcheck.inference._sketches import MIN_ROWS, Sketch, sketches, within_reach
 from skmanifoldcheck.inference._ties import spread_ties
+from skmanifoldcheck.inference.holes._sketches import MIN_ROWS, Sketch, sketches, within_reach
 from skmanifoldcheck.topology import RipsFiltration
 
 _MAX_ROWS = 6000

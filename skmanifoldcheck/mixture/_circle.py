@@ -23,7 +23,7 @@ from skmanifoldcheck._validation import (
     validate_table,
 )
 from skmanifoldcheck.distances import metric_space
-from skmanifoldcheck.mixture import BetaMixture
+from skmanifoldcheck.mixture._estimator import BetaMixture
 
 _MOST_ROWS = 1_000
 _DECIMALS = 12  # so that rows with one direction, or opposite ones, are exactly 0 or 2 apart

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from skmanifoldcheck._validation import Seed, Table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._holes import search
 from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference._shells import find_voids
+from skmanifoldcheck.inference.holes._holes import search
+from skmanifoldcheck.inference.holes._shells import find_voids
 
 _NULL = (
     "The rows may be skewed, curved, clustered or looped, but they have no closed shell round a "

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.inference._cycles import Loop, find_loops
-from skmanifoldcheck.inference._holes import persistence, richest
-from skmanifoldcheck.inference._sketches import MIN_ROWS, grains, views
+from skmanifoldcheck.inference.holes._cycles import Loop, find_loops
+from skmanifoldcheck.inference.holes._holes import persistence, richest
+from skmanifoldcheck.inference.holes._sketches import MIN_ROWS, grains, views
 
 
 class _Section(NamedTuple):

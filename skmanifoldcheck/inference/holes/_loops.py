@@ -6,10 +6,10 @@ import numpy as np
 
 from skmanifoldcheck._validation import Floats, Seed, Table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._cycles import find_loops
-from skmanifoldcheck.inference._holes import search
 from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference._tubes import angles_round_tube
+from skmanifoldcheck.inference.holes._cycles import find_loops
+from skmanifoldcheck.inference.holes._holes import search
+from skmanifoldcheck.inference.holes._tubes import angles_round_tube
 
 _NULL = (
     "The rows may be skewed, curved or clustered, but they have no closed rim round a hole that "

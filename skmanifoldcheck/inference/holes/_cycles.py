@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.distances._squared import squared_distances
-from skmanifoldcheck.inference._counts import shortfall, typical_count
-from skmanifoldcheck.inference._holes import Diagram, Hole
-from skmanifoldcheck.inference._rims import OPPOSITE, Phases, closure, has_gap, is_beaded
-from skmanifoldcheck.inference._sketches import View, thinning
+from skmanifoldcheck.inference.holes._counts import shortfall, typical_count
+from skmanifoldcheck.inference.holes._holes import Diagram, Hole
+from skmanifoldcheck.inference.holes._rims import OPPOSITE, Phases, closure, has_gap, is_beaded
+from skmanifoldcheck.inference.holes._sketches import View, thinning
 
 _MIN_RATIO = 1.5  # of death to birth; a square of a lattice reaches the root of 2
 _MAX_FAILURES = 3

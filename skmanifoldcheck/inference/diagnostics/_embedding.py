@@ -17,14 +17,14 @@ from skmanifoldcheck._validation import (
     sample_rows,
 )
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference._coordinates import coordinates
-from skmanifoldcheck.inference._faults import Comparison
-from skmanifoldcheck.inference._finding import Finding
-from skmanifoldcheck.inference._folds import fold_share
-from skmanifoldcheck.inference._loops import LoopTest, loop_test
 from skmanifoldcheck.inference._ties import spread_ties
-from skmanifoldcheck.inference._voids import VoidTest, void_test
+from skmanifoldcheck.inference.clusters._clusters import ClusterTest, cluster_test
+from skmanifoldcheck.inference.diagnostics._faults import Comparison
+from skmanifoldcheck.inference.diagnostics._finding import Finding
+from skmanifoldcheck.inference.diagnostics._folds import fold_share
+from skmanifoldcheck.inference.holes._loops import LoopTest, loop_test
+from skmanifoldcheck.inference.holes._voids import VoidTest, void_test
 from skmanifoldcheck.metrics import trustworthiness
 
 MIN_ROWS = 4

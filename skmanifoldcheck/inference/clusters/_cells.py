@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum, gavish_donoho_rank
 from skmanifoldcheck.distances import metric_space
-from skmanifoldcheck.inference._valleys import MIN_ROWS
+from skmanifoldcheck.inference.clusters._valleys import MIN_ROWS
 
 _N_NEIGHBORS = 15
 _CELL_COUNTS = (2, 3, 4, 6, 8, 12, 16, 24, 40)

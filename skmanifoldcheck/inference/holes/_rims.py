@@ -10,8 +10,8 @@ from scipy.sparse import csgraph
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import Neighbors
-from skmanifoldcheck.inference._counts import DEPTH, shortfall
-from skmanifoldcheck.inference._sketches import View
+from skmanifoldcheck.inference.holes._counts import DEPTH, shortfall
+from skmanifoldcheck.inference.holes._sketches import View
 
 # Each row's mean of the angles round it: a complex number, short where the row is in the hole.
 Phases: TypeAlias = NDArray[np.complex128]

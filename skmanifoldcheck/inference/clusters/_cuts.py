@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference._borders import Border, Cells
-from skmanifoldcheck.inference._cells import Division, divisions
+from skmanifoldcheck.inference.clusters._borders import Border, Cells
+from skmanifoldcheck.inference.clusters._cells import Division, divisions
 
 _MAX_PASSES = 4
 

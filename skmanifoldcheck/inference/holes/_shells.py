@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.distances._squared import squared_distances
-from skmanifoldcheck.inference._counts import shortfall, typical_count
-from skmanifoldcheck.inference._holes import Diagram, Hole
-from skmanifoldcheck.inference._sketches import View
+from skmanifoldcheck.inference.holes._counts import shortfall, typical_count
+from skmanifoldcheck.inference.holes._holes import Diagram, Hole
+from skmanifoldcheck.inference.holes._sketches import View
 
 _MIN_RATIO = 4 / 3  # of death to birth; on a coarse sketch, less may be a dent and no void
 

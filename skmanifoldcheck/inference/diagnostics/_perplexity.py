@@ -10,8 +10,8 @@ from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, child_seeds
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.embedding import PerplexityMaps, perplexity_maps
-from skmanifoldcheck.inference._clusters import cluster_test
-from skmanifoldcheck.inference._loops import loop_test
+from skmanifoldcheck.inference.clusters._clusters import cluster_test
+from skmanifoldcheck.inference.holes._loops import loop_test
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
