@@ -1,11 +1,19 @@
-"""Distances between rows under any metric, with the one neighbour search."""
+"""Distances between rows under any metric, with the one neighbour search and the one k-means."""
 
+from skmanifoldcheck.distances._coordinates import (
+    MAX_COLUMNS,
+    euclidean_coordinates,
+    principal_components,
+)
+from skmanifoldcheck.distances._kmeans import kmeans, kmeans_plusplus, nearest_center
 from skmanifoldcheck.distances._metrics import MetricTagsMixin, check_metric, metric_space
 from skmanifoldcheck.distances._scaling import ClassicalScaling
 from skmanifoldcheck.distances._search import Neighbors
 from skmanifoldcheck.distances._space import Landmarks, Metric, MetricSpace
+from skmanifoldcheck.distances._squared import squared_distances
 
 __all__ = [
+    "MAX_COLUMNS",
     "ClassicalScaling",
     "Landmarks",
     "Metric",
@@ -13,5 +21,11 @@ __all__ = [
     "MetricTagsMixin",
     "Neighbors",
     "check_metric",
+    "euclidean_coordinates",
+    "kmeans",
+    "kmeans_plusplus",
     "metric_space",
+    "nearest_center",
+    "principal_components",
+    "squared_distances",
 ]
