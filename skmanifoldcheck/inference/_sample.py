@@ -1,0 +1,69 @@
+"""The table, prepared once for every test."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from skmanifoldcheck._rows import distinct_rows, wild_rows
+from skmanifoldcheck._validation import Floats, Indices, Table, check_table
+from skmanifoldcheck.dimension import Spectrum, compute_spectrum
+from skmanifoldcheck.distances import Metric, Neighbors, euclidean_coordinates, metric_space
+from skmanifoldcheck.inference._rounding import unround
+
+MAX_GRAPH_ROWS = 6000  # rows whose neighbours are found; more cost time and propose little more
+N_NEIGHBORS = 15  # as in UMAP and scanpy: enough to hold a thin curve together
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The rows of a table as independent draws from a density.
+
+    Attributes
+    ----------
+    coordinates : ndarray of shape (n_samples, n_columns)
+        Every row in at most 100 Euclidean columns. It may be the table itself.
+    rows : ndarray of shape (n_tested,)
+        The rows that are tested: all but wild ones and copies. Their order is random, but does not
+        depend on the table's, so any prefix is a sample.
+    points : ndarray of shape (n_tested, n_columns)
+        Their coordinates, with rounding undone.
+    stand_ins : ndarray of shape (n_samples,)
+        For each row, the place in ``rows`` of itself or of a copy; -1 for a wild row.
+    n_jobs : int or None
+    """
+
+    coordinates: Floats
+    rows: Indices
+    points: Floats
+    stand_ins: Indices
+    n_jobs: int | None = None
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        """Of the first `MAX_GRAPH_ROWS` points, of which there must be two."""
+        return compute_spectrum(self.points[:MAX_GRAPH_ROWS])
+
+    @cached_property
+    def neighbors(self) -> Neighbors:
+        """Among the first `MAX_GRAPH_ROWS` points."""
+        points = self.points[:MAX_GRAPH_ROWS]
+        return metric_space(points).neighbors(min(N_NEIGHBORS, len(points) - 1), n_jobs=self.n_jobs)
+
+
+def prepare(
+    X: Table, metric: Metric = "euclidean", *, n_jobs: int | None = None, seed: int = 0
+) -> Sample:
+    """Give a table coordinates, set wild rows aside, merge copies and undo rounding.
+
+    The tests leave ``seed`` alone, so that a table has one answer. Another seed gives another
+    order and other undone roundings, and shows how much that answer owes to them.
+    """
+    coordinates = euclidean_coordinates(check_table(X, min_rows=2, accept_sparse=True), metric)
+    rng = np.random.default_rng(seed)
+    first, inverse, counts = distinct_rows(coordinates, shuffle=True)
+    kept = rng.permutation(np.flatnonzero(~wild_rows(coordinates)[first]))
+    points, drawn = unround(coordinates[first[kept]], counts[kept], rng)
+    places = np.full(len(first), -1)
+    places[kept[drawn[::-1]]] = np.arange(len(drawn))[::-1]
+    return Sample(coordinates, first[kept[drawn]], points, places[inverse], n_jobs)
