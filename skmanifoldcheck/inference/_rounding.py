@@ -52,7 +52,7 @@ def _spread(column: Floats, other_step: float, rng: np.random.Generator) -> Floa
         above[0] = steps[0] - below[1]
     widths = below + above
     # A dip of one or two levels is an answer that people avoid, and its levels are narrowed.
-    due = grey_closing(counts / widths.clip(1e-300), size=3, mode="nearest") * widths
+    due = grey_closing(np.pad(counts / widths.clip(1e-300), 2), size=3)[2:-2] * widths
     lost = np.where(due >= MIN_ROWS, widths * (1 - counts / due.clip(1)), 0)
     starts = levels - below - (lost.cumsum() - lost)
     starts += counts @ (lost.cumsum() - lost / 2) / len(column)
