@@ -1,7 +1,7 @@
 """How well a map keeps the data's neighbours and distances, overall and row by row."""
 
 from skmanifoldcheck.metrics._dubious import DubiousRows, dubious_rows
-from skmanifoldcheck.metrics._named import (
+from skmanifoldcheck.metrics._functions import (
     continuity,
     neighbor_recall,
     neighborhood_hit,
@@ -11,6 +11,7 @@ from skmanifoldcheck.metrics._named import (
     triplet_accuracy,
     trustworthiness,
 )
+from skmanifoldcheck.metrics._prediction import rank_prediction
 from skmanifoldcheck.metrics._scorer import map_scorer
 from skmanifoldcheck.metrics._scores import SCORE_NAMES, MapScores, map_scores
 
@@ -24,6 +25,7 @@ __all__ = [
     "map_scores",
     "neighbor_recall",
     "neighborhood_hit",
+    "rank_prediction",
     "rnx_auc",
     "shepard_correlation",
     "stress",

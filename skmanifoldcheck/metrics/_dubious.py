@@ -20,8 +20,8 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.metrics._pair import Block, MapPair
-from skmanifoldcheck.metrics._side import Distances
-from skmanifoldcheck.metrics._terms import correlation
+from skmanifoldcheck.metrics._ranks import Distances
+from skmanifoldcheck.metrics._row_scores import correlation
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._validation import Indices, Table, check_size, check_table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.metrics._side import Distances, Side
+from skmanifoldcheck.metrics._ranks import Distances, ScoredSpace
 
 MAX_PAIRS = 10**10
 
@@ -27,7 +27,10 @@ class MapPair:
             raise ValueError(f"X has {self.n_rows} rows but its map Y has {len(Y)}.")
         self.rows = chosen_rows(rows, self.n_rows)
         check_pairs(len(self.rows), self.n_rows)
-        self.data, self.map = Side(X, metric, self.rows), Side(Y, "euclidean", self.rows)
+        self.data, self.map = (
+            ScoredSpace(X, metric, self.rows),
+            ScoredSpace(Y, "euclidean", self.rows),
+        )
         if self.data.extent == 0:
             raise ValueError("All rows of X are at distance 0, so no map of it can be scored.")
 

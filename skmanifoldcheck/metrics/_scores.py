@@ -9,7 +9,7 @@ from sklearn.utils import column_or_1d
 
 from skmanifoldcheck._validation import Floats, Indices, Table, check_choice, check_number
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.metrics import _terms as terms
+from skmanifoldcheck.metrics import _row_scores as row_scores
 from skmanifoldcheck.metrics._pair import Block, MapPair
 
 SCORE_NAMES = (
@@ -130,44 +130,44 @@ def class_codes(labels: ArrayLike | None, n_rows: int) -> Indices:
 
 def _sweep(
     pair: MapPair, names: set[str], k: int, classes: Indices | None, n_jobs: int | None
-) -> dict[str, terms.Score]:
+) -> dict[str, row_scores.Score]:
     if names & {"trustworthiness", "continuity"}:
         check_number(k, "n_neighbors", integer=True, low=1, high=(pair.n_rows - 1) // 2)
     searched = [pair.data] if "continuity" in names else []
     if names & _FROM_MAP_NEIGHBORS:
         check_number(k, "n_neighbors", integer=True, low=1, high=pair.n_rows - 1)
         searched.append(pair.map)
-    for side in searched:
-        side.search(k, n_jobs)
+    for scored in searched:
+        scored.search(k, n_jobs)
     is_local = names <= {*_FROM_MAP_NEIGHBORS, "continuity"}
-    if is_local and pair.data.has_points and all(side.settled.all() for side in searched):
+    if is_local and pair.data.has_points and all(scored.settled.all() for scored in searched):
         # No row needs its distances written out, so one block can take them all.
         per_row = _local_scores(Block(pair, slice(None)), names, k, classes, n_jobs)
-        return {name: terms.mean_of_rows(per_row[name]) for name in names}
-    rnx_auc = terms.rnx_auc_of(pair.n_rows)
+        return {name: row_scores.mean_of_rows(per_row[name]) for name in names}
+    rnx_auc = row_scores.rnx_auc_of(pair.n_rows)
 
     def measure(block: Block) -> dict[str, Floats]:
         found = _local_scores(block, names, k, classes)
         if "rnx_auc" in names:
             found["rnx_auc"] = rnx_auc(block)
         if "triplet_accuracy" in names:
-            found["triplet_accuracy"] = terms.triplet_accuracy_of(block)
+            found["triplet_accuracy"] = row_scores.triplet_accuracy_of(block)
         if "stress" in names:
-            found["stress"] = terms.stress_terms(block)
+            found["stress"] = row_scores.stress_terms(block)
         if "shepard_correlation" in names:
             ranks = block.data.ranks, block.map.ranks
-            found["shepard_correlation"] = terms.rank_correlation(*ranks, skip=1)
-            found["pairs"] = terms.shepard_pairs(block, pair)
+            found["shepard_correlation"] = row_scores.rank_correlation(*ranks, skip=1)
+            found["pairs"] = row_scores.shepard_pairs(block, pair)
         return found
 
     parts = pair.sweep(measure, n_jobs, local=is_local)
     whole = {name: np.concatenate([part.pop(name) for part in parts]) for name in list(parts[0])}
-    scores = {name: terms.mean_of_rows(whole[name]) for name in names}
+    scores = {name: row_scores.mean_of_rows(whole[name]) for name in names}
     if "stress" in names:
-        scores["stress"] = terms.stress_score(whole["stress"])
+        scores["stress"] = row_scores.stress_score(whole["stress"])
     if "shepard_correlation" in names:
-        overall = terms.shepard_score(pair, whole["pairs"])
-        scores["shepard_correlation"] = terms.Score(overall, whole["shepard_correlation"])
+        overall = row_scores.shepard_score(pair, whole["pairs"])
+        scores["shepard_correlation"] = row_scores.Score(overall, whole["shepard_correlation"])
     return scores
 
 
@@ -183,9 +183,11 @@ def _local_scores(
             ranks = block.data.ranks_of(shown, n_jobs)
             found["neighbor_recall"] = shown.mean(ranks <= k)
         if "trustworthiness" in names:
-            found["trustworthiness"] = 1 - shown.mean(terms.rank_penalty(ranks, k, block.n_rows))
+            found["trustworthiness"] = 1 - shown.mean(
+                row_scores.rank_penalty(ranks, k, block.n_rows)
+            )
     if "continuity" in names:
         true = block.data.nearest(k)
-        penalties = terms.rank_penalty(block.map.ranks_of(true, n_jobs), k, block.n_rows)
+        penalties = row_scores.rank_penalty(block.map.ranks_of(true, n_jobs), k, block.n_rows)
         found["continuity"] = 1 - true.mean(penalties)
     return found

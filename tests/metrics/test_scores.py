@@ -18,7 +18,7 @@ from zadu.measures import (
 )
 
 from skmanifoldcheck import metrics
-from skmanifoldcheck.metrics import SCORE_NAMES, _terms, map_scores
+from skmanifoldcheck.metrics import SCORE_NAMES, _row_scores, map_scores
 
 R = np.random.default_rng
 X = R(0).normal(size=(120, 6)) * [3, 2, 1, 1, 1, 1]
@@ -200,7 +200,7 @@ def test_sampled_shepard_correlation_is_close_on_ordered_rows(monkeypatch):
     data = R(5).normal(size=(600, 3)) + np.arange(600)[:, None] % 2 * [0, 0, 3]
     data = data[np.lexsort((np.arange(600), data[:, 0] > 0))]
     exact = metrics.shepard_correlation(data, data[:, :2])
-    monkeypatch.setattr(_terms, "SHEPARD_PAIRS", 60_000)
+    monkeypatch.setattr(_row_scores, "SHEPARD_PAIRS", 60_000)
     assert 0 < abs(metrics.shepard_correlation(data, data[:, :2]) - exact) < 0.02
 
 

@@ -1,4 +1,4 @@
-"""Distances, neighbours and ranks on one side, the data's or the map's, with ties respected."""
+"""Distances, neighbours and ranks in the data or in the map, with ties respected."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class Ranks(NamedTuple):
     last: Indices
 
 
-class Side:
+class ScoredSpace:
     """A table under a metric, and the rows of it that are scored."""
 
     def __init__(self, X: Table, metric: Metric, rows: Indices) -> None:
@@ -84,11 +84,11 @@ class Side:
 
 
 class Distances:
-    """From some of a side's scored rows to all rows. Each view is computed on first use."""
+    """From some of the scored rows to all rows. Each view is computed on first use."""
 
-    def __init__(self, side: Side, part: slice | Indices) -> None:
-        self._side, self._part = side, part
-        self._rows, self.unit = side.rows[part], side.unit
+    def __init__(self, scored: ScoredSpace, part: slice | Indices) -> None:
+        self._scored, self._part = scored, part
+        self._rows, self.unit = scored.rows[part], scored.unit
         self._own = np.arange(len(self._rows)), self._rows
         # Not cached_property, whose lock in Python 3.11 would let one thread work at a time.
         self._values: Floats | None = None
@@ -98,19 +98,21 @@ class Distances:
     def values(self) -> Floats:
         """The distances, with minus infinity from a row to itself so that it has rank 0."""
         if self._values is None:
-            self._values = self._side.space.between(self._rows)
+            self._values = self._scored.space.between(self._rows)
             self._values[self._own] = -np.inf
         return self._values
 
     @property
     def ranks(self) -> Ranks:
         if self._ranks is None:
-            self._ranks = rank_rows(self.values, self._side.precision, self._side.slack[self._part])
+            self._ranks = rank_rows(
+                self.values, self._scored.precision, self._scored.slack[self._part]
+            )
         return self._ranks
 
     def nearest(self, k: int) -> Neighborhoods:
-        if self._side.settled[self._part].all():
-            nearest = self._side.nearest[self._part]
+        if self._scored.settled[self._part].all():
+            nearest = self._scored.nearest[self._part]
             rows, places = np.nonzero(nearest != self._rows[:, None])
             return Neighborhoods(rows, nearest[rows, places], np.ones(len(rows)))
         radii = np.partition(self.values, k, axis=1)[:, k]
@@ -123,8 +125,8 @@ class Distances:
         return Neighborhoods(rows, columns, np.where(on_edge, shares[rows], 1.0))
 
     def ranks_of(self, neighbors: Neighborhoods, n_jobs: int | None = None) -> Indices:
-        """The best rank that a tie allows each of the other side's neighbours on this side."""
-        counted = self._side.count_ranks(self._part, neighbors, n_jobs)
+        """The best rank that a tie allows each neighbour that was found in the other space."""
+        counted = self._scored.count_ranks(self._part, neighbors, n_jobs)
         return self.ranks.first[neighbors.rows, neighbors.columns] if counted is None else counted
 
 

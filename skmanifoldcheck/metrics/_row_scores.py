@@ -8,7 +8,7 @@ import numpy as np
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.metrics._pair import Block, MapPair
-from skmanifoldcheck.metrics._side import Ranks, rank_rows
+from skmanifoldcheck.metrics._ranks import Ranks, rank_rows
 
 # The Shepard correlation ranks all pairs together: every pair up to this many, else a sample.
 SHEPARD_PAIRS = 2**21
@@ -164,8 +164,8 @@ def shepard_pairs(block: Block, pair: MapPair) -> Floats:
 
 def shepard_score(pair: MapPair, distances: Floats) -> float:
     ranks = [
-        rank_rows(values[None].copy(), side.precision, np.median(side.slack, keepdims=True))
-        for side, values in zip((pair.data, pair.map), distances.T, strict=True)
+        rank_rows(values[None].copy(), scored.precision, np.median(scored.slack, keepdims=True))
+        for scored, values in zip((pair.data, pair.map), distances.T, strict=True)
     ]
     return float(rank_correlation(ranks[0], ranks[1], skip=0)[0])
 

@@ -9,8 +9,8 @@ from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Table, check_number, check_table
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.metrics._pair import check_pairs, chosen_rows
+from skmanifoldcheck.metrics._ranks import Distances, ScoredSpace
 from skmanifoldcheck.metrics._scores import class_codes, map_scores
-from skmanifoldcheck.metrics._side import Distances, Side
 
 
 def trustworthiness(
@@ -271,14 +271,14 @@ def neighborhood_hit(
     Y = check_table(Y, name="Y", min_rows=2)
     check_number(n_neighbors, "n_neighbors", integer=True, low=1, high=len(Y) - 1)
     classes = class_codes(labels, len(Y))
-    side = Side(Y, "euclidean", chosen_rows(rows, len(Y)))
-    side.search(n_neighbors, n_jobs)
-    settled, tied = np.flatnonzero(side.settled), np.flatnonzero(~side.settled)
+    scored = ScoredSpace(Y, "euclidean", chosen_rows(rows, len(Y)))
+    scored.search(n_neighbors, n_jobs)
+    settled, tied = np.flatnonzero(scored.settled), np.flatnonzero(~scored.settled)
     check_pairs(len(tied), len(Y))
-    hits = np.empty(len(side.rows))
+    hits = np.empty(len(scored.rows))
     for part in [settled, *(tied[block] for block in row_blocks(len(tied), len(Y)))]:
-        shown = Distances(side, part).nearest(n_neighbors)
-        hits[part] = shown.share_alike(classes[side.rows[part]], classes)
+        shown = Distances(scored, part).nearest(n_neighbors)
+        hits[part] = shown.share_alike(classes[scored.rows[part]], classes)
     return hits if per_row else float(hits.mean())
 
 
