@@ -8,31 +8,39 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_number, check_table
 from skmanifoldcheck.dimension._projection import Projection
-from skmanifoldcheck.dimension._rank import gavish_donoho_rank, signal_filter
+from skmanifoldcheck.dimension._rank import SignalRank, gavish_donoho_rank, signal_filter
+from skmanifoldcheck.dimension._remainder import (
+    count_to_noise_floor,
+    is_decorrelated,
+    leads_with_signal,
+    leaves_uneven_noise,
+)
 from skmanifoldcheck.dimension._spectrum import Spectrum, centered_product, decompose
 
 
 class GavishDonohoPCA(Projection):
-    """PCA that keeps the components above the Gavish-Donoho threshold [1]_.
+    """PCA that keeps the components above the Gavish-Donoho threshold [1]_, and loses no signal.
+
+    The threshold takes the median singular value for noise. Where it is not, as in most narrow
+    tables, more components are kept, until what is left can be noise.
 
     Parameters
     ----------
     noise : {"auto", "white"} or float, default="auto"
-        ``"white"`` is the textbook rule for one unknown noise level. ``"auto"`` is also right
-        when the columns' noise is uneven, as it is after standardising. A number is the known
-        standard deviation of the noise.
+        ``"auto"`` allows for noise that differs between columns, as it does after standardising,
+        and checks what it drops. ``"white"`` is the textbook rule for one unknown noise level,
+        and a number is the known standard deviation of the noise: both keep just ``rank_``.
     whiten : bool, default=False
         Give each output column unit variance.
     min_components : int, default=2
-        Keep at least this many, as far as the table has them, and warn if the rank is lower.
-        The rule cannot see a signal that fills half of the columns or more.
+        Keep at least this many, as far as the table has them, and warn if fewer are signal.
     skip_components : int, default=0
         Leave out this many leading components, such as a first that only measures size.
 
     Attributes
     ----------
     rank_ : int
-        The number of components above the noise, skipped ones included. It may be 0.
+        The rule's answer: the components above the threshold, skipped ones included. It may be 0.
     threshold_ : float
         Exactly ``rank_`` values of ``spectrum_`` exceed it.
     spectrum_ : ndarray of shape (min(n_samples, n_features),)
@@ -40,7 +48,7 @@ class GavishDonohoPCA(Projection):
     beta_ : float
         The aspect ratio that set the threshold.
     n_components_ : int
-        The number kept.
+        The number kept, which may exceed ``rank_``.
     components_ : ndarray of shape (n_components_, n_features)
     singular_values_, explained_variance_, explained_variance_ratio_ : ndarray
         Each of shape (n_components_,), as in `sklearn.decomposition.PCA`.
@@ -129,7 +137,7 @@ class GavishDonohoPCA(Projection):
         return rows
 
     def denoise(self, X: Table) -> Floats:
-        """Reduce rows to their ``rank_`` signal components, in the table's own columns.
+        """Reduce rows to their signal components, in the table's own columns.
 
         Where the noise is uneven, noisy columns have less say. ``min_components`` and
         ``skip_components`` play no part.
@@ -148,43 +156,72 @@ class GavishDonohoPCA(Projection):
         rows += self.mean_
         return rows
 
+    def score_samples(self, X: Table) -> Floats:
+        """Each row's log density under probabilistic PCA, as in `sklearn.decomposition.PCA`.
+
+        Skipped components stay in the model, so scores compare across all settings.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
+        check_is_fitted(self)
+        X = self._validate(X, reset=False)
+        return self._spectrum.log_density(X, self._kept.stop)
+
+    def score(self, X: Table, y: object = None) -> float:
+        """The mean of `score_samples`; higher is better.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+        y : ignored
+
+        Returns
+        -------
+        float
+        """
+        return float(self.score_samples(X).mean())
+
     def _read(self, spectrum: Spectrum) -> Self:
         if not isinstance(self.whiten, bool | np.bool_):
             raise ValueError(f"whiten must be True or False; got {self.whiten!r}.")
         available, skip = len(spectrum.singular_values), self.skip_components
         check_number(self.min_components, "min_components", integer=True, low=0)
         check_number(skip, "skip_components", integer=True, low=0, high=available - 1)
-        signal = gavish_donoho_rank(spectrum, noise=self.noise)
-        stop = min(max(signal.rank, skip + self.min_components), available)
+        rule, signal, count = self._find_signal(spectrum)
+        stop = min(max(count, skip + self.min_components), available)
 
         self._spectrum, self._kept = spectrum, slice(skip, stop)
         self._to_signal, self._from_signal = signal_filter(spectrum, signal)
         self._keep(spectrum, self._kept)
-        self.rank_, self.threshold_, self.beta_ = signal.rank, signal.threshold, signal.beta
-        self.noise_variance_ = float(spectrum.explained_variance[stop:].sum()) / max(
-            available - stop, 1
-        )
+        self.rank_, self.threshold_, self.beta_ = rule.rank, rule.threshold, rule.beta
+        dropped = spectrum.explained_variance[stop:]
+        self.noise_variance_ = float(dropped.sum()) / max(len(dropped), 1)
         self.n_samples_seen_ = spectrum.n_samples
-        self._warn_of_lost_signal()
+        if count < stop:
+            warnings.warn(
+                f"The rank above the noise is {count}, which leaves fewer than "
+                f"min_components={self.min_components}; keeping {self.n_components_}.",
+                stacklevel=4,
+            )
         return self
 
-    def _warn_of_lost_signal(self) -> None:
-        signal = self._from_signal / np.abs(self._from_signal).max(initial=0)
-        covered = signal @ self._spectrum.components[: self._kept.stop].T
-        if self.rank_ < self.skip_components + self.min_components:
-            message = (
-                f"The rank above the noise is {self.rank_}, which leaves fewer than "
-                f"min_components={self.min_components}; keeping {self.n_components_}. The rule "
-                "cannot see a signal that fills half of the columns or more."
-            )
-        elif np.sum(covered**2) < 0.75 * np.sum(signal**2):
-            message = (
-                "Some columns are so noisy that the leading components miss part of the signal; "
-                "standardise the columns, or use denoise, which allows for this."
-            )
-        else:
-            return
-        warnings.warn(message, UserWarning, stacklevel=5)
+    def _find_signal(self, spectrum: Spectrum) -> tuple[SignalRank, SignalRank, int]:
+        """The rule's answer, the signal to denoise to, and how many components hold that."""
+        # Component scores differ in variance by design, so evening them out erases the signal.
+        even = self.noise == "auto" and is_decorrelated(spectrum)
+        rule = gavish_donoho_rank(spectrum, noise="white" if even else self.noise)
+        count = count_to_noise_floor(spectrum, rule.rank) if self.noise == "auto" else rule.rank
+        if count == rule.rank:
+            return rule, rule, count
+        if not even and leaves_uneven_noise(spectrum, rule):
+            return rule, rule, rule.rank if leads_with_signal(spectrum, rule) else count
+        return rule, rule._replace(rank=count, column_weights=None), count
 
     def _score_units(self) -> Floats:
         if not self.whiten:

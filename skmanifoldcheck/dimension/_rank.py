@@ -93,7 +93,7 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
     white = SignalRank(int(np.sum(values > threshold)), threshold, beta)
     if noise == "white" or _noise_is_even(spectrum, white.rank):
         return white
-    weights, evened = _even_out(spectrum)
+    weights, evened = even_out(spectrum)
     rank = int(np.sum(evened > omega * np.median(evened)))
     # Evening may add components only if what it leaves below the threshold looks like noise.
     if rank > white.rank and not ends_like_noise(evened, beta):
@@ -154,7 +154,7 @@ def _noise_is_even(spectrum: Spectrum, rank: int) -> bool:
     return bool(statistic <= len(levels) + 3 * np.sqrt(2 * len(levels)))
 
 
-def _even_out(spectrum: Spectrum) -> tuple[Floats, Floats]:
+def even_out(spectrum: Spectrum) -> tuple[Floats, Floats]:
     """Weights that give every column the same noise, and the singular values under them.
 
     A column's noise is what a ridge regression on the others leaves of it. Without the ridge

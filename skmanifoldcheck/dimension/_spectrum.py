@@ -24,6 +24,7 @@ MAX_SPARSE_LOADINGS = 200_000_000
 _AMPLE_ROWS = 100
 # A Gram matrix gives an eigenvalue this far below the largest to about nine digits.
 _GRAM_RANGE = 1e-7
+_LEAST_VALUE = 1e-13  # relative to the largest, a singular value that arithmetic alone can give
 _SAFE_SQUARES = (1e-150, 1e150)
 
 
@@ -95,6 +96,23 @@ class Spectrum:
         """The rows' scores on the leading axes; X is a checked array or sparse matrix."""
         return centered_product(X, self.mean, self.components[:n_components].T)
 
+    def log_density(self, X: Table, n_components: int) -> Floats:
+        """Each row's log density under probabilistic PCA; X is a checked array or sparse matrix."""
+        top, axes = self.singular_values[0], self.components[:n_components]
+        n_other = len(self.mean) - n_components
+        # A direction without variance has that of round-off, so that the density is finite.
+        squares = np.maximum(self.singular_values / top, _LEAST_VALUE) ** 2
+        kept = squares[:n_components]
+        noise = squares[n_components:].mean() if n_components < len(squares) else squares[-1]
+        unit, distances = top / np.sqrt(self.n_samples - 1), []
+        for block in row_blocks(*X.shape):
+            rows = (_dense(X[block]) - self.mean) / unit
+            scores = rows @ axes.T
+            residuals = rows - scores @ axes if n_other else rows[:, :0]
+            distances.append(scores**2 @ (1 / kept) + np.vecdot(residuals, residuals) / noise)
+        volume = np.log(2 * np.pi * kept).sum() + n_other * np.log(2 * np.pi * noise)
+        return -(np.concatenate(distances) + volume) / 2 - len(self.mean) * np.log(unit)
+
     def _magnitudes(self) -> Floats:
         """The length of each column before centring, relative to the largest singular value."""
         top = self.singular_values[0]
@@ -103,7 +121,8 @@ class Spectrum:
 
     def _round_off(self, magnitudes: Floats) -> Floats:
         """What rounding in storage and in arithmetic adds to the length of such columns."""
-        return 1e-13 + self.precision * (1 + np.sqrt(len(self.mean) / self.n_samples)) * magnitudes
+        stored = self.precision * (1 + np.sqrt(len(self.mean) / self.n_samples))
+        return _LEAST_VALUE + stored * magnitudes
 
 
 def compute_spectrum(X: Table) -> Spectrum:

@@ -3,15 +3,18 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_digits, load_iris
+from sklearn.datasets import load_breast_cancer, load_iris, load_wine
 from sklearn.decomposition import PCA
 from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import scale
 
 from skmanifoldcheck.datasets import make_paper_spectrum
-from skmanifoldcheck.dimension import GavishDonohoPCA
+from skmanifoldcheck.dimension import GavishDonohoPCA, compute_spectrum, gavish_donoho_rank
 from tests.contract import check_contract
 
 pytestmark = pytest.mark.filterwarnings("ignore:The rank above the noise")
@@ -70,7 +73,6 @@ def test_contract(options):
     check_contract(GavishDonohoPCA(**options))
 
 
-@pytest.mark.filterwarnings("ignore:Some columns are so noisy")
 @pytest.mark.parametrize(
     ("name", "noise"), [*((name, "auto") for name in EVEN | UNEVEN), *((n, "white") for n in EVEN)]
 )
@@ -95,29 +97,74 @@ def test_the_papers_figures_on_a_synthetic_table_with_its_spectrum(noise):
     assert pca.rank_ == 2
     assert pca.threshold_ == pytest.approx(4.75, abs=0.005)
     assert_allclose(pca.spectrum_[:3], [24.36, 12.2, 4.63])
-    assert_allclose(pca.explained_variance_ratio_, [0.749, 0.188], atol=5e-4)
+    assert_allclose(pca.explained_variance_ratio_[:2], [0.749, 0.188], atol=5e-4)
 
 
 def test_the_tutorials_figures_on_iris():
     iris, species = load_iris(return_X_y=True)
-    pipeline = make_pipeline(GavishDonohoPCA(), KMeans(3, n_init=10, random_state=0)).fit(iris)
+    pipeline = make_pipeline(GavishDonohoPCA("white"), KMeans(3, n_init=10, random_state=0))
+    pipeline.fit(iris)
     assert_allclose(pipeline[0].explained_variance_ratio_.cumsum(), [0.925, 0.978], atol=5e-4)
     recovered = confusion_matrix(species, pipeline.predict(iris)).max(axis=1).sum() / 150
     assert recovered == pytest.approx(0.887, abs=5e-4)
 
 
-@pytest.mark.parametrize(("columns", "kept"), [(10, 2), (1, 1)])
-def test_noise_keeps_the_least_number_and_warns(columns, kept):
+@pytest.mark.parametrize(("columns", "noise", "kept"), [(10, "auto", 2), (1, "white", 1)])
+def test_noise_keeps_the_least_number_and_warns(columns, noise, kept):
     with pytest.warns(UserWarning, match=f"noise is 0.*keeping {kept}"):
-        scores = GavishDonohoPCA().fit_transform(R(0).normal(size=(100, columns)))
+        scores = GavishDonohoPCA(noise).fit_transform(R(0).normal(size=(100, columns)))
     assert scores.shape == (100, kept)
 
 
-def test_it_warns_only_if_noisy_columns_displace_the_signal():
-    with pytest.warns(UserWarning, match="standardise"):
-        GavishDonohoPCA().fit(low(R(0), 300, 30, 2, np.r_[[30] * 2, [0.3] * 28]))
+@pytest.mark.parametrize("name", [name for name, (_, rank) in (EVEN | UNEVEN).items() if rank])
+def test_a_planted_table_keeps_exactly_its_rank(name):
+    make, rank = (EVEN | UNEVEN)[name]
+    assert [GavishDonohoPCA().fit(make(R(seed))).n_components_ for seed in range(4)] == [rank] * 4
+
+
+def test_loud_columns_do_not_displace_the_signal():
+    clean = low(R(0), 300, 30, 2)
+    pca = GavishDonohoPCA().fit(clean + R(1).normal(size=clean.shape) * np.r_[30, 30, [0.3] * 28])
+    assert (pca.rank_, pca.n_components_) == (2, 4)
+    assert np.sum((clean @ pca.components_.T) ** 2) > 0.99 * np.sum(clean**2)
+
+
+@pytest.mark.parametrize("load", [load_iris, load_wine, load_breast_cancer])
+def test_a_narrow_table_loses_no_signal(load):
+    table, classes = load(return_X_y=True)
     with warnings.catch_warnings(action="error"):
-        GavishDonohoPCA().fit(scale(load_digits().data[:400]))
+        pca = GavishDonohoPCA().fit(table := scale(table))
+    whole, kept, denoised = (
+        cross_val_score(KNeighborsClassifier(), rows, classes).mean()
+        for rows in (table, pca.transform(table), pca.denoise(table))
+    )
+    assert min(kept, denoised) > whole - 0.02
+    assert pca.n_components_ > pca.rank_ == gavish_donoho_rank(compute_spectrum(table)).rank
+
+
+def test_a_signal_in_most_columns_is_kept_and_its_noise_dropped():
+    assert GavishDonohoPCA().fit(low(R(0), 400, 20, 14, 0.05)).n_components_ == 14
+
+
+@pytest.mark.parametrize("rows", [slice(None), slice(400)])
+def test_component_scores_keep_their_signal(rows):
+    scores = PCA(40, svd_solver="full").fit_transform(low(R(0), 500, 300, 5, 2))[rows]
+    pca = GavishDonohoPCA().fit(scores)
+    assert pca.rank_ == pca.n_components_ == 5
+
+
+@pytest.mark.parametrize("table", [X, low(R(0), 30, 80, 4, 0.2), scale(load_iris().data)])
+def test_the_score_is_that_of_probabilistic_pca(table):
+    ours = GavishDonohoPCA().fit(table[::2])
+    theirs = PCA(ours.n_components_).fit(table[::2])
+    for form in np.asarray, sparse.csr_array:
+        assert_allclose(ours.score_samples(form(table)), theirs.score_samples(table))
+    assert ours.score(table) == pytest.approx(theirs.score(table))
+
+
+def test_a_noiseless_table_has_a_finite_score_that_falls_off_its_plane():
+    pca = GavishDonohoPCA().fit(CIRCLE)
+    assert np.inf > pca.score(CIRCLE) > pca.score(CIRCLE + 1e-3) > -np.inf
 
 
 @pytest.mark.parametrize("whiten", [False, True])

@@ -1,0 +1,86 @@
+"""How many components to keep, so that what is left can be noise.
+
+The Gavish-Donoho rule takes the median singular value for noise, which in a narrow table it
+seldom is. So its rank is only the first count that is tried.
+"""
+
+import numpy as np
+from scipy.special import chdtr, chdtrc
+
+from skmanifoldcheck._validation import Floats
+from skmanifoldcheck.dimension._marchenko_pastur import known_noise_coefficient
+from skmanifoldcheck.dimension._rank import SignalRank, even_out, signal_filter
+from skmanifoldcheck.dimension._spectrum import Spectrum, short_svd
+
+_BEYOND_CHANCE = 1e-6
+_LEVEL = 1e-3  # how often true noise is kept as signal
+_FACTOR_STEPS = 50
+_LONG_FLOOR = 30  # singular values
+_CLEAR_GAP = 3.0  # a ratio of singular values
+# Leading components that hold less of the signal's variance have been taken by loud columns.
+_COVERED = 0.75
+
+
+def is_decorrelated(spectrum: Spectrum) -> bool:
+    """Whether the columns are less correlated than chance allows, as component scores are."""
+    n_columns = int(spectrum.varying.sum())
+    if not 1 < n_columns < spectrum.n_samples:
+        return False
+    root = spectrum.root[:, spectrum.varying] / spectrum.singular_values[0]
+    root /= np.linalg.norm(root, axis=0)
+    statistic = (spectrum.n_samples - 1) * np.sum(np.triu(root.T @ root, 1) ** 2)
+    return bool(chdtr(n_columns * (n_columns - 1) / 2, statistic) < _BEYOND_CHANCE)
+
+
+def leaves_uneven_noise(spectrum: Spectrum, signal: SignalRank) -> bool:
+    """Whether the rank's factors, and a noise level for each column, explain the table."""
+    spectrum, rank = spectrum.distinct or spectrum, signal.rank
+    n_columns = spectrum.numerical_rank
+    # Past Ledermann's bound a factor model fits any table, so its fit shows nothing.
+    if rank == 0 or (n_columns - rank) ** 2 <= n_columns + rank:
+        return False
+    weights = even_out(spectrum)[0] if signal.column_weights is None else signal.column_weights
+    root = (spectrum.root[:n_columns] * weights)[:, weights > 0]
+    # Among many columns, the weights that evened the noise are already those of a factor fit.
+    for _ in range(1 if n_columns - rank >= _LONG_FLOOR else _FACTOR_STEPS):
+        _, values, axes = short_svd(root)
+        if _is_noise_floor(values, rank, spectrum, n_levels=n_columns):
+            return True
+        residuals = values[rank:] ** 2 @ axes[rank:] ** 2
+        levels = np.sqrt(residuals.clip(1e-30) / (1 - np.sum(axes[:rank] ** 2, axis=0)).clip(1e-9))
+        if np.ptp(np.log(levels)) < 0.1 / np.sqrt(spectrum.n_distinct):
+            break
+        root = root / levels
+    return False
+
+
+def count_to_noise_floor(spectrum: Spectrum, least: int) -> int:
+    """The fewest components, from ``least`` on, that leave white noise or nothing."""
+    spectrum = spectrum.distinct or spectrum
+    values = spectrum.singular_values[: spectrum.numerical_rank] / spectrum.singular_values[0]
+    counts = range(least, len(values) - 1)  # one value alone is no floor
+    return next((k for k in counts if _is_noise_floor(values, k, spectrum)), len(values))
+
+
+def leads_with_signal(spectrum: Spectrum, signal: SignalRank) -> bool:
+    """Whether the leading components hold the signal, and not just the loudest columns."""
+    loadings = signal_filter(spectrum, signal)[1] / spectrum.singular_values[0]
+    held = loadings @ spectrum.components[: signal.rank].T
+    return bool(np.sum(held**2) >= _COVERED * np.sum(loadings**2))
+
+
+def _is_noise_floor(values: Floats, count: int, spectrum: Spectrum, n_levels: int = 1) -> bool:
+    """Whether white noise, at ``n_levels`` fitted levels, could give the values after ``count``.
+
+    A floor that is long, or far below the last component, may be as rough as real noise: its
+    top may exceed its root mean square by twice what chance gives, up to the Gavish-Donoho
+    threshold. Any other must hold the median, and pass John's test of sphericity.
+    """
+    plain, size = spectrum.singular_values, len(values) - count
+    squares = values[count:] ** 2 / np.mean(values[count:] ** 2)
+    longer = max(spectrum.n_distinct, spectrum.varying.sum()) - 1 - count
+    if size >= _LONG_FLOOR or (count > 0 and plain[count - 1] / _CLEAR_GAP > plain[count]):
+        beta = size / max(size, longer)
+        return bool(squares[0] ** 0.5 <= min(1 + 2 * beta**0.5, known_noise_coefficient(beta)))
+    statistic = longer * np.sum((squares - 1) ** 2) / 2
+    return bool(size > count and chdtrc(size * (size + 1) / 2 - n_levels, statistic) > _LEVEL)
