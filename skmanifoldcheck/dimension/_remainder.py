@@ -51,6 +51,7 @@ def leaves_uneven_noise(spectrum: Spectrum, signal: SignalRank) -> bool:
         if np.ptp(np.log(levels)) < 0.1 / np.sqrt(spectrum.n_distinct):
             break
         root = root / levels
+        root /= np.abs(root).max()
     return False
 
 

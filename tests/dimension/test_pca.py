@@ -251,3 +251,9 @@ def test_batches_count_a_repeated_row_once():
         pca.partial_fit(batch)
     assert pca.rank_ == 2
     assert pca.threshold_ == pytest.approx(GavishDonohoPCA().fit(np.vstack(batches)).threshold_)
+
+
+def test_a_column_that_is_a_factor_by_itself_does_not_derail_the_factor_fit():
+    table = R(0).normal(size=(300, 12)) @ np.triu(R(1).normal(size=(12, 12))) ** 5
+    for columns in range(5, 13):
+        assert GavishDonohoPCA().fit(table[:, :columns]).n_components_ >= 2
