@@ -4,45 +4,137 @@ Kernels are serial and release the GIL, so that threads can share the work: numb
 ``parallel=True`` survives neither a fork nor being called from several threads.
 """
 
+import hashlib
+import re
+import signal
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import register_jitable
+
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(rb"^from skmanifoldcheck\.([\w.]+) import", re.MULTILINE)
+# No kernel is passed as a value, so none needs a C wrapper.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 # Parts of kernels, compiled with the first kernel that needs them. A call counts references to
 # each array, which costs more than most parts do, so all but the largest are inlined.
-inlined = register_jitable(forceinline=True, error_model="numpy")
-subroutine = register_jitable(error_model="numpy")
+inlined = register_jitable(forceinline=True, **_OPTIONS)
+subroutine = register_jitable(**_OPTIONS)
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function on its first call, and cache it on disk wherever numba can write."""
     if function is None:
         return partial(kernel, **options)
-    jit = partial(numba.njit, nogil=True, error_model="numpy", **options)
-    with suppress(RuntimeError):  # a read-only install with no writable home has no cache
-        return jit(cache=True)(function)
-    return jit()(function)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS | options)(function)
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return dispatcher
+    with suppress(RuntimeError, OSError):  # a read-only install with no writable home has no cache
+        dispatcher._cache = _KernelCache(function)
+    dispatcher.compile = _interruptible()(dispatcher.compile)
+    return dispatcher
 
 
-class _FirstCompile(event.Listener):
+@cache
+def _source(path: Path) -> tuple[bytes, list[Path]]:
+    """A file's digest, and the package's modules that it imports."""
+    text = path.read_bytes()
+    modules = (_PACKAGE.joinpath(*name.decode().split(".")) for name in _IMPORT.findall(text))
+    files = [m / "__init__.py" if m.is_dir() else m.with_suffix(".py") for m in modules]
+    return hashlib.sha256(text).digest(), files
+
+
+def _fingerprint(path: Path) -> str:
+    """A digest of a file and of all that it imports from the package, directly or not."""
+    files = [path]
+    for file in files:
+        files += [other for other in _source(file)[1] if other not in files]
+    return hashlib.sha256(b"".join(_source(file)[0] for file in files)).hexdigest()[:12]
+
+
+class _KernelFiles(CompileResultCacheImpl):
+    """Names a kernel's files by its sources. numba alone misses a change in another file's helper.
+
+    With the digest in the name, and not in the index, no version ever opens another's files.
+    """
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.fingerprint = _fingerprint(Path(function.__code__.co_filename))
+        super().__init__(function)
+
+    def get_filename_base(self, fullname: str, abiflags: str) -> str:
+        self.pattern = f"{fullname}-*.nb[ic]"
+        return f"{super().get_filename_base(fullname, abiflags)}.{self.fingerprint}"
+
+
+class _KernelCache(FunctionCache):
+    """A cache that only ever saves time: if it cannot be read or written, the kernel compiles."""
+
+    _impl_class = _KernelFiles
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # Loading needs numba's runtime, but not the compiler's tables, which are slow to fill.
+        rtsys.initialize(target_context)
+        try:
+            return self._load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            for file in Path(self.cache_path).glob(self._impl.pattern):
+                if self._impl.fingerprint not in file.name:
+                    file.unlink()
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
+class _OnStart(event.Listener):
     def __init__(self, callback: Callable[[], object]) -> None:
-        self._pending = [callback]
+        self._callback = callback
 
     def on_start(self, event: event.Event) -> None:
-        if self._pending:
-            self._pending.pop()()
+        self._callback()
 
     def on_end(self, event: event.Event) -> None:
         pass
 
 
 @contextmanager
+def _interruptible() -> Iterator[None]:
+    """Hold Ctrl-C until the compiler's next pass: LLVM's callbacks and destructors swallow it."""
+    handler, main = signal.getsignal(signal.SIGINT), threading.main_thread()
+    if threading.current_thread() is not main or not callable(handler):
+        yield
+        return
+    held: list[Any] = []
+
+    def deliver() -> None:
+        if held and threading.current_thread() is main:
+            handler(*held.pop())
+
+    signal.signal(signal.SIGINT, lambda *arguments: held.append(arguments))
+    try:
+        with event.install_listener("numba:run_pass", _OnStart(deliver)):
+            yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    deliver()
+
+
+@contextmanager
 def on_compile(callback: Callable[[], object]) -> Iterator[None]:
     """Call ``callback`` once, when the first kernel that is not cached starts to compile."""
-    with event.install_listener("numba:compile", _FirstCompile(callback)):
+    with event.install_listener("numba:compile", _OnStart(cache(callback))):
         yield
