@@ -1,7 +1,36 @@
-"""The verdict on a map."""
+"""The verdict on a map, and the choice among maps."""
 
-from skmanifoldcheck.inference.diagnostics._embedding import EmbeddingCheck, check_embedding
-from skmanifoldcheck.inference.diagnostics._finding import Finding
+from skmanifoldcheck.inference.diagnostics._best import BestMap, Candidate, best_map
+from skmanifoldcheck.inference.diagnostics._compare import EmbeddingComparison, compare_embeddings
+from skmanifoldcheck.inference.diagnostics._embedding import (
+    EmbeddingCheck,
+    check_embedding,
+    checked_map,
+    judge,
+)
+from skmanifoldcheck.inference.diagnostics._finding import Finding, counted, listed, p_text
+from skmanifoldcheck.inference.diagnostics._judgement import FAULTS
 from skmanifoldcheck.inference.diagnostics._perplexity import PerplexitySweep, select_perplexity
+from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
 
-__all__ = ["EmbeddingCheck", "Finding", "PerplexitySweep", "check_embedding", "select_perplexity"]
+__all__ = [
+    "FAULTS",
+    "MIN_ROWS",
+    "BestMap",
+    "Candidate",
+    "EmbeddingCheck",
+    "EmbeddingComparison",
+    "Finding",
+    "PerplexitySweep",
+    "Reference",
+    "analyse_table",
+    "best_map",
+    "check_embedding",
+    "checked_map",
+    "compare_embeddings",
+    "counted",
+    "judge",
+    "listed",
+    "p_text",
+    "select_perplexity",
+]

@@ -1,38 +1,28 @@
-"""The verdict on a 2-D map of a table."""
+"""The verdict on a map of a table."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from skmanifoldcheck._validation import (
-    Floats,
-    Indices,
-    Seed,
-    Table,
-    check_table,
-    child_seeds,
-    make_rng,
-    sample_rows,
-)
+from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_table, unit_scale
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._coordinates import coordinates
-from skmanifoldcheck.inference._ties import spread_ties
-from skmanifoldcheck.inference.clusters._clusters import ClusterTest, cluster_test
-from skmanifoldcheck.inference.diagnostics._faults import Comparison
+from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
+from skmanifoldcheck.inference.diagnostics import _readings as read
+from skmanifoldcheck.inference.diagnostics._arch import arch_fit
 from skmanifoldcheck.inference.diagnostics._finding import Finding
-from skmanifoldcheck.inference.diagnostics._folds import fold_share
-from skmanifoldcheck.inference.holes._loops import LoopTest, loop_test
-from skmanifoldcheck.inference.holes._voids import VoidTest, void_test
-from skmanifoldcheck.metrics import trustworthiness
+from skmanifoldcheck.inference.diagnostics._gaps import Gap, judge_gaps
+from skmanifoldcheck.inference.diagnostics._joins import Join, cluster_joins, fold_joins
+from skmanifoldcheck.inference.diagnostics._judgement import Evidence
+from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
+from skmanifoldcheck.inference.diagnostics._rings import Ring, hidden_loops, judge_rings
+from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test
 
-MIN_ROWS = 4
-_MAX_SCORED_ROWS = 20_000
-_MAX_COMPARED_ROWS = 3_000
-_N_NEIGHBORS = 10
-_FAITHFUL = 0.95
-_MISPLACED = 0.8  # a row placed at random has 0.5
+_WEIGHTS = {"neighbors": 0.7, "distances": 0.25, "density": 0.05}
+_FAULT_COST = 0.1  # of the score, for a fault however small
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,14 +37,37 @@ class EmbeddingCheck:
     findings : tuple of Finding
         The map's faults. Their kinds are ``hidden_clusters``, ``hidden_loop``, ``hidden_void``,
         ``invented_clusters``, ``invented_loop``, ``fold`` and ``lost_neighbors``.
+    notes : tuple of Finding
+        What else the map shows: ``real_gaps``, ``invented_lobe``, ``unconfirmed_gaps``,
+        ``touching_clusters``, ``unconfirmed_loop`` and ``arch``.
+    readings : DataFrame
+        For ``"groups"``, ``"neighbors"``, ``"distances"`` and ``"density"``: a ``score`` from 0
+        to 1, ``trusted`` (True, False, or None where it cannot be known) and a ``sentence``.
+    score : float
+        From 0 to 1, for ranking maps of one table: what the map keeps, less its faults.
+    embedding : ndarray of shape (n_samples, 2 or 3)
+        The map.
+    pieces : ndarray of shape (n_samples,)
+        The island of the map that each row lies in, from 0 for the largest.
+    gaps : DataFrame
+        A row for each gap, between the pieces ``a`` and ``b``, with a ``status`` of ``"real"``,
+        ``"invented"`` or ``"unconfirmed"``. ``crossing`` is the number of the data's neighbours
+        that cross it over the number that cross other cuts, and ``rows`` are those of the smaller
+        piece. It runs from ``start`` to ``end``. Also ``size_a``, ``size_b`` and ``evidence``.
+    rings : DataFrame
+        A row for each ring: ``status``, ``rows``, ``center``, ``radius`` and ``evidence``.
+    joins : DataFrame
+        A row for each place where the map joins what is apart. Its ``kind`` is ``"clusters"``
+        where the data's clusters ``a`` and ``b`` overlap, ``"touch"`` where they only meet, or
+        ``"fold"``. Also ``share``, ``rows``, ``center``, ``radius`` and ``evidence``.
+    hidden_loops : tuple of int
+        Which of the data's loops the map does not show.
     clusters, loops, voids : ShapeTest
         The tests of the data.
-    map_clusters, map_loops : ShapeTest
-        The tests of the map.
     fold_share : float
         The share of the map's neighbours that have empty space between them in the data.
     trustworthiness : float
-        At 10 neighbours; below 0.95 the map is incomplete.
+        At 10 neighbours, among distinct rows; below 0.95 the map is incomplete.
     row_trustworthiness : ndarray of shape (n_samples,)
         The same for each row. Past 20,000 rows a sample is scored, and the rest are NaN.
     misplaced : ndarray of shape (n_misplaced,)
@@ -63,15 +76,33 @@ class EmbeddingCheck:
 
     verdict: str
     findings: tuple[Finding, ...]
+    notes: tuple[Finding, ...] = field(repr=False)
+    readings: pd.DataFrame = field(repr=False)
+    score: float
     trustworthiness: float
     fold_share: float
+    embedding: Floats = field(repr=False)
+    pieces: Indices = field(repr=False)
+    gaps: pd.DataFrame = field(repr=False)
+    rings: pd.DataFrame = field(repr=False)
+    joins: pd.DataFrame = field(repr=False)
+    hidden_loops: tuple[int, ...] = field(repr=False)
     clusters: ClusterTest = field(repr=False)
     loops: LoopTest = field(repr=False)
     voids: VoidTest = field(repr=False)
-    map_clusters: ClusterTest = field(repr=False)
-    map_loops: LoopTest = field(repr=False)
     row_trustworthiness: Floats = field(repr=False)
     misplaced: Indices = field(repr=False)
+    _test_options: dict[str, Any] = field(repr=False)
+
+    @cached_property
+    def map_clusters(self) -> ClusterTest:
+        """`cluster_test` on the map itself, which plays no part in the verdict."""
+        return cluster_test(self.embedding[self.pieces >= 0], **self._test_options)
+
+    @cached_property
+    def map_loops(self) -> LoopTest:
+        """`loop_test` on the map itself, which plays no part in the verdict."""
+        return loop_test(self.embedding[self.pieces >= 0], **self._test_options)
 
 
 def check_embedding(
@@ -83,13 +114,13 @@ def check_embedding(
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> EmbeddingCheck:
-    """Say which structure a 2-D map invents, hides or folds, and which rows it misplaces.
+    """Judge a map gap by gap, and say what may be read off it.
 
     Parameters
     ----------
     X : array-like or sparse matrix of shape (n_samples, n_features)
         The data, taken as given and not standardised.
-    Y : array-like of shape (n_samples, 2)
+    Y : array-like of shape (n_samples, 2) or (n_samples, 3)
         Its map, from PCA, t-SNE, UMAP or any other method.
     metric : str or callable, default="euclidean"
         The distance between rows of X.
@@ -103,80 +134,116 @@ def check_embedding(
     -------
     EmbeddingCheck
 
+    See Also
+    --------
+    compare_embeddings : Rank several maps from one analysis of the table.
+
+    Notes
+    -----
+    The evidence for each finding is set out in :doc:`/methods/verdict`.
+
     Examples
     --------
     >>> from skmanifoldcheck.datasets import make_shape
-    >>> X = make_shape("hidden_clusters", random_state=0).X
-    >>> check = check_embedding(X, X[:, :2])
-    >>> check.verdict, check.findings[0].kind
-    ('misleading', 'hidden_clusters')
+    >>> X = make_shape("disc", random_state=0).X
+    >>> torn = X + [1, 0] * (X[:, :1] > 0)
+    >>> check = check_embedding(X, torn)
+    >>> check.verdict, check.gaps["status"].tolist()
+    ('misleading', ['invented'])
     """
     X = check_table(X, min_rows=MIN_ROWS, accept_sparse=True)
-    Y = check_table(Y, name="Y")
-    if Y.shape != (X.shape[0], 2):
-        raise ValueError(
-            f"Y must have shape ({X.shape[0]}, 2), a point for each row; got {Y.shape}."
-        )
-    if not np.ptp(Y, axis=0).any():
-        raise ValueError("Y puts every row at the same point, so it is no map.")
-    seed = child_seeds(random_state, 1)[0]
-    rng = make_rng(seed)
-    options: dict[str, Any] = {"alpha": alpha, "random_state": seed, "n_jobs": n_jobs}
-
-    clusters = cluster_test(X, metric=metric, **options)
-    sample = sample_rows(len(Y), _MAX_COMPARED_ROWS, rng)
-    points = coordinates(X, metric, sample)[sample]
-    spread, drawn = spread_ties(points, rng)
-    rows = sample[drawn]
-    if len(rows) < 2:
-        raise ValueError("All rows of X are the same, so there is nothing for a map to show.")
-    tests: dict[str, Any] = {
-        "clusters": clusters,
-        "loops": loop_test(X, metric=metric, **options),
-        "voids": void_test(X, metric=metric, **options),
-        "map_clusters": cluster_test(Y, **options),
-        "map_loops": loop_test(Y, **options),
-        "fold_share": fold_share(spread, Y[rows], clusters.labels[rows]),
-    }
-    test_clusters = partial(cluster_test, **options)
-    comparison = Comparison(
-        **tests, rows=rows, points=points[drawn], plane=Y[rows], test_clusters=test_clusters
+    Y = checked_map(Y, X.shape[0])
+    reference = analyse_table(
+        X, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
     )
-    faults = tuple(comparison.faults())
+    return judge(reference, Y)
 
-    by_row = _row_trustworthiness(X, Y, metric, rng, n_jobs)
-    overall = float(np.nanmean(by_row))
-    misplaced = np.argsort(by_row, kind="stable")[: np.sum(by_row < _MISPLACED)]
-    lost = () if overall >= _FAITHFUL else (_lost_neighbors(overall, len(misplaced), by_row),)
-    return EmbeddingCheck(
-        verdict="misleading" if faults else "incomplete" if lost else "faithful",
-        findings=faults + lost,
+
+def checked_map(Y: Table, n_rows: int, name: str = "Y") -> Floats:
+    Y = check_table(Y, name=name)
+    if len(Y) != n_rows or Y.shape[1] not in (2, 3):
+        raise ValueError(
+            f"{name} must have shape ({n_rows}, 2) or ({n_rows}, 3), a point for each row; "
+            f"got {Y.shape}."
+        )
+    if np.all(Y[0] == Y):
+        raise ValueError(f"{name} puts every row at the same point, so it is no map.")
+    return Y.copy()
+
+
+def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
+    """Judge a map that holds all of ``reference.rows``; any other row may be NaN."""
+    unit = unit_scale(embedding[reference.rows])
+    with np.errstate(over="ignore"):
+        Y = (embedding / unit).clip(-1e100, 1e100)
+    plane = Y[reference.rows]
+    if np.all(plane[0] == plane):
+        raise ValueError("The map puts all rows but wild ones at the same point, so it is no map.")
+    linear = reference.is_projection(plane)
+
+    pieces, gaps = judge_gaps(reference, Y, linear)
+    rings = list(judge_rings(reference, plane, pieces[reference.rows], gaps, linear))
+    overlaps = list(cluster_joins(reference, Y, linear))
+    folds, fold_share = fold_joins(reference, Y, linear, overlaps)
+    by_row = read.row_trustworthiness(reference, Y)
+    overall = float(np.nanmean(by_row[reference.sample.rows[reference.distinct]]))
+    misplaced = np.argsort(by_row, kind="stable")[: np.sum(by_row < read.MISPLACED)]
+    evidence = Evidence(
+        reference=reference,
+        pieces=pieces,
+        gaps=gaps,
+        rings=rings,
+        joins=overlaps + folds,
+        hidden_loops=hidden_loops(reference, Y, rings),
+        hides_void=reference.voids.count > 0 and Y.shape[1] == 2,
+        arch=0.0 if rings else arch_fit(reference, plane),
         trustworthiness=overall,
+        n_misplaced=len(misplaced),
+    )
+
+    readings = {
+        "groups": evidence.read_groups(),
+        "neighbors": read.read_neighbors(overall),
+        "distances": read.read_distances(reference, Y),
+        "density": read.read_density(reference, Y),
+    }
+    lost = tuple(evidence.lost_neighbors())
+    return EmbeddingCheck(
+        verdict="misleading" if evidence.faults else "incomplete" if lost else "faithful",
+        findings=(*evidence.faults, *lost),
+        notes=tuple(evidence.notes),
+        readings=pd.DataFrame(readings.values(), list(readings)).astype({"trusted": object}),
+        score=_score(readings, evidence),
+        trustworthiness=overall,
+        fold_share=fold_share,
+        embedding=embedding,
+        pieces=pieces,
+        gaps=_table(gaps, Gap._fields, unit),
+        rings=_table(rings, Ring._fields, unit),
+        joins=_table(evidence.joins, Join._fields, unit),
+        hidden_loops=evidence.hidden_loops,
+        clusters=reference.clusters,
+        loops=reference.loops,
+        voids=reference.voids,
         row_trustworthiness=by_row,
         misplaced=misplaced,
-        **tests,
+        _test_options={"alpha": reference.alpha, "random_state": reference.seed},
     )
 
 
-def _row_trustworthiness(
-    X: Table, Y: Floats, metric: Metric, rng: np.random.Generator, n_jobs: int | None
-) -> Floats:
-    rows = sample_rows(len(Y), _MAX_SCORED_ROWS, rng)
-    table = X[np.ix_(rows, rows)] if metric == "precomputed" else X[rows]
-    k = min(_N_NEIGHBORS, len(rows) // 4)
-    by_row = np.full(len(Y), np.nan)
-    by_row[rows] = trustworthiness(
-        table, Y[rows], n_neighbors=k, metric=metric, per_row=True, n_jobs=n_jobs
-    )
-    return by_row
+def _score(readings: dict[str, read.Reading], evidence: Evidence) -> float:
+    """What the map keeps, from 0 for a random one. Each fault takes off up to a half more."""
+    kept = {name: np.nan_to_num(readings[name].score, nan=1.0) for name in _WEIGHTS}
+    kept["neighbors"] = max(2 * kept["neighbors"] - 1, 0) ** 2  # good maps crowd near 1
+    score = sum(weight * kept[name] for name, weight in _WEIGHTS.items())
+    for share in evidence.faults.values():
+        score *= (1 - _FAULT_COST) * (1 - share / 2)
+    return float(score * (3 + readings["groups"].score) / 4)
 
 
-def _lost_neighbors(overall: float, n_misplaced: int, by_row: Floats) -> Finding:
-    return Finding(
-        "lost_neighbors",
-        "Many rows that are neighbours in the plot are not neighbours in the data.",
-        f"Trustworthiness is {overall:.3f}, where a faithful plot has at least {_FAITHFUL} and a "
-        f"random one 0.5. It is below {_MISPLACED} for {n_misplaced:,} of the "
-        f"{np.isfinite(by_row).sum():,} rows scored.",
-        "Read the plot's overall layout, but not which rows lie close together.",
-    )
+def _table(records: Sequence[tuple], columns: tuple[str, ...], unit: float) -> pd.DataFrame:
+    """The records, with their places back in the map's own units."""
+    table = pd.DataFrame(records, columns=columns)
+    for name in {"start", "end", "center", "radius"}.intersection(columns):
+        table[name] = table[name] * unit
+    return table

@@ -1,34 +1,56 @@
-"""Whether a map lays separate layers of the data on top of each other."""
+"""Whether a map lays separate layers of the data on top of each other.
+
+A projection of a filled shape may pile rows deep, but leaves no empty space among those at one
+spot. Layers do. Rows must come in random order, as only the first are probed.
+"""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import metric_space
 
-_N_NEIGHBORS = 5
+MAX_PROBES = 600
+N_PAIRED = 5  # neighbours in the map that each probed row is paired with
 _DEPTH_STRETCH = 2  # parts thin layers on few rows; a filled cloud stays filled
+_SPOT = 32  # rows at one spot of the map: enough to see two layers, and still local
+_BANKS = (4, 8, 14)  # rows on either side of a gap whose spacing it is compared with
+_CHANCE = 5e-4  # of such a gap among evenly scattered rows
+_MIN_DEPTH = 0.15  # of a spot's variance in the data; less is noise
+_N_AGREEING = 5  # of three times as many spots around: chance gaps are scattered, layers are not
 
 
-def fold_share(points: Floats, plane: Floats, clusters: Indices) -> float:
-    """The share of the map's neighbours that have empty space between them in the data.
+def hollow_pairs(points: Floats, plane: Floats, linear: bool) -> Indices:
+    """The map's neighbours that have empty space between them in the data.
 
-    It is the larger of two: in the data as it is, and in its three leading components at
-    a common scale. Pairs from different clusters do not count, as their gap is known.
+    This finds thin layers, however many. Those under a projection are also sought in the three
+    leading components at a common scale.
     """
-    if len(points) <= 2 * _N_NEIGHBORS:
-        return 0.0
-    share = _gap_share(points, plane, clusters)
-    spectrum = compute_spectrum(points)
-    if spectrum.numerical_rank < 3:
-        return share
-    solid = spectrum.project(points, 3) / spectrum.singular_values[:3] * [1, 1, _DEPTH_STRETCH]
-    return max(share, _gap_share(solid, whitened(plane), clusters))
+    if len(points) <= 2 * N_PAIRED:
+        return np.zeros((0, 2), dtype=np.intp)
+    views = [(points, plane)]
+    if linear and plane.shape[1] == 2 and (spectrum := compute_spectrum(points)).numerical_rank > 2:
+        solid = spectrum.project(points, 3) / spectrum.singular_values[:3]
+        views.append((solid * [1, 1, _DEPTH_STRETCH], whitened(plane)))
+    return max((_hollow_pairs(*view) for view in views), key=len)
 
 
-def chance_fold_share(n_rows: int) -> float:
-    """The share that filled clouds of any shape stay below."""
-    return max(0.02, 3 / n_rows)
+def _hollow_pairs(points: Floats, plane: Floats) -> Indices:
+    """No other row is as near their midpoint as their own neighbours are to them."""
+    near = KDTree(plane).query(plane[:MAX_PROBES], N_PAIRED + 1)[1]
+    pairs = np.c_[np.repeat(near[:, 0], N_PAIRED), near[:, 1:].ravel()]
+    space = metric_space(points)
+    ends, places = np.unique(pairs, return_inverse=True)
+    reach = space.query(points[ends], N_PAIRED + 1).distances[:, -1][places].max(axis=1)
+    # A midpoint's clearance is at most the pair's length, or a neighbour would be nearer.
+    is_long = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1) > reach
+    if not is_long.any():
+        return pairs[is_long]
+    long = pairs[is_long]
+    nearest, distances = space.query(points[long].mean(axis=1), 3)
+    is_other = (nearest != long[:, :1]) & (nearest != long[:, 1:])
+    return long[np.where(is_other, distances, np.inf).min(axis=1) > reach[is_long]]
 
 
 def whitened(plane: Floats) -> Floats:
@@ -38,14 +60,64 @@ def whitened(plane: Floats) -> Floats:
     return spectrum.project(plane, rank) / spectrum.singular_values[:rank]
 
 
-def _gap_share(points: Floats, plane: Floats, clusters: Indices) -> float:
-    """A pair spans a gap if no other row is as near its midpoint as their own neighbours are."""
-    space = metric_space(points)
-    reach = space.neighbors(_N_NEIGHBORS).distances[:, -1]
-    first = np.repeat(np.arange(len(points)), _N_NEIGHBORS)
-    second = metric_space(plane).neighbors(_N_NEIGHBORS).indices.ravel()
-    nearest, distances = space.query((points[first] + points[second]) / 2, 3)
-    is_other = (nearest != first[:, None]) & (nearest != second[:, None])
-    clearance = np.where(is_other, distances, np.inf).min(axis=1)
-    spans_gap = clearance > np.maximum(reach[first], reach[second])
-    return float(np.mean(spans_gap & (clusters[first] == clusters[second])))
+def layered_spots(points: Floats, plane: Floats) -> Indices:
+    """The rows of each spot of the map that holds two mingled layers.
+
+    This finds thick layers, and those in many noisy columns, where no midpoint is empty.
+    """
+    size = min(_SPOT, len(plane) // 3)
+    if size < 2 * min(_BANKS) + 2:
+        return np.zeros((0, 2), dtype=np.intp)
+    spots = KDTree(plane).query(plane[:MAX_PROBES], size)[1]
+    places, offsets = (a - a.mean(axis=1, keepdims=True) for a in (plane[spots], points[spots]))
+    depths = _depths(offsets, places)
+    chance, is_above = _widest_gap(depths)
+    is_deep = ((depths[:, None] @ offsets) ** 2).sum(axis=(1, 2)) > _MIN_DEPTH * np.einsum(
+        "sij,sij->s", offsets, offsets
+    )
+    layered = (chance < _CHANCE) & is_deep & _are_mingled(places, is_above)
+    probes = plane[: len(spots)]
+    around = KDTree(probes).query(probes, min(_N_AGREEING * 3, len(probes)))[1]
+    layered &= layered[around].sum(axis=1) >= _N_AGREEING
+    return spots[layered]
+
+
+def _depths(offsets: Floats, places: Floats) -> Floats:
+    """In each spot, the leading component of what the map does not explain, at unit length."""
+    tiny = np.finfo(float).tiny
+    axes = np.linalg.qr(places)[0]
+    residuals = offsets - axes @ (axes.mT @ offsets)
+    gram = residuals @ residuals.mT
+    for _ in range(4):  # the 16th power, which leaves little but the leading component
+        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None] + tiny
+        gram = gram @ gram
+    depths = gram[np.arange(len(gram)), np.einsum("sii->si", gram).argmax(axis=1)]
+    return depths / (np.linalg.norm(depths, axis=1, keepdims=True) + tiny)
+
+
+def _widest_gap(depths: Floats) -> tuple[Floats, np.ndarray]:
+    """The chance of each spot's most telling gap, and which of its rows lie above that gap.
+
+    Of m + 1 spacings between evenly scattered rows, one takes a share t of their sum or more with
+    the chance (1 - t) ** m.
+    """
+    ranked, size = np.sort(depths, axis=1), depths.shape[1]
+    below = np.arange(min(_BANKS), size - 1 - min(_BANKS))
+    widths = ranked[:, below + 1] - ranked[:, below]
+    chances = np.ones_like(widths)
+    for bank in _BANKS:
+        low, high = np.maximum(below - bank, 0), np.minimum(below + 1 + bank, size - 1)
+        spans = ranked[:, high] - ranked[:, low] + 1e-6
+        chances = np.minimum(chances, (1 - widths / spans) ** (high - low - 1))
+    cuts = np.take_along_axis(ranked, below[chances.argmin(axis=1), None], axis=1)
+    return chances.min(axis=1), depths > cuts
+
+
+def _are_mingled(places: Floats, is_above: np.ndarray) -> np.ndarray:
+    """Whether a row's nearest in the map is of the other layer, half as often as by chance."""
+    lengths = (places**2).sum(axis=2)
+    squares = lengths[:, None] - 2 * places @ places.mT
+    np.einsum("sii->si", squares)[:] = np.inf
+    nearest = np.take_along_axis(is_above, squares.argmin(axis=2), axis=1)
+    share = is_above.mean(axis=1)
+    return (nearest != is_above).mean(axis=1) >= share * (1 - share)

@@ -1,0 +1,106 @@
+"""The islands that the eye sees in a map. Nothing here looks at the data."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.spatial import KDTree
+
+from skmanifoldcheck._rows import distinct_rows
+from skmanifoldcheck._validation import Floats, Indices
+
+MIN_ROWS = 8  # fewer dots than this are strays
+_MIN_SHARE = 0.005  # and so is a smaller share of a crowded plot
+_CONTRAST = 2.0  # dots lie this much farther apart in a gap than on the islands beside it
+_HAIRLINE = 0.15  # of the radius of the islands beside it: a narrower gap is not seen
+_CRACK = 0.3  # of the larger one's radius: a narrower gap is a crack
+_DOT = 0.006  # the finest detail that is seen, as a share of the plot's width
+
+
+def find_islands(plane: Floats) -> Indices:
+    """Each row's island, from 0 for the largest. A stray dot joins the island nearest to it.
+
+    Dots are joined in the order of their mutual reachability, as in HDBSCAN. Two sets stay apart
+    if they meet only across a space that is both sparse and more than a hairline.
+    """
+    first, inverse, _ = distinct_rows(plane)
+    dots = plane[first]
+    if len(dots) < 2 * MIN_ROWS:
+        return np.zeros(len(plane), dtype=np.intp)
+    k = int(np.clip(np.sqrt(len(dots)) / 5, 4, 12))
+    distances, near = KDTree(dots).query(dots, min(3 * k + 1, len(dots)))
+    spacing = np.maximum(distances[:, k], _DOT * np.ptp(dots, axis=0).max())
+    islands = _grow(dots, spacing, _spanning_tree(dots, spacing, distances, near))
+    if len(islands) < 2:
+        return np.zeros(len(plane), dtype=np.intp)
+    members = np.concatenate(islands)
+    owners = np.repeat(np.arange(len(islands)), [len(island) for island in islands])
+    return _by_size(owners[KDTree(dots[members]).query(dots)[1]][inverse])
+
+
+def is_crack(plane: Floats, islands: Indices, a: int, b: int) -> bool:
+    """Whether the space between two islands is narrow beside the larger, a few strays apart."""
+    small, large = sorted((plane[islands == a], plane[islands == b]), key=spread)
+    widths = np.sort(KDTree(large).query(small)[0])
+    return bool(widths[len(widths) // 20] < _CRACK * spread(large))
+
+
+def fused(islands: Indices, pairs: list[tuple[int, int]]) -> Indices:
+    """The islands, with some pairs made one."""
+    ties = sparse.coo_array((np.ones(len(pairs)), np.transpose(pairs)), (islands.max() + 1,) * 2)
+    return _by_size(connected_components(ties)[1][islands])
+
+
+def spread(points: Floats) -> float:
+    """The root mean square distance from the mean."""
+    return float(np.sqrt(points.var(axis=0).sum()))
+
+
+def _by_size(labels: Indices) -> Indices:
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+
+
+def _spanning_tree(
+    dots: Floats, spacing: Floats, distances: Floats, near: Indices
+) -> list[tuple[float, int, int]]:
+    """The edges by rising reach. Only sets that no near neighbours join need a further search."""
+    n = len(dots)
+    heads, tails, lengths = np.repeat(np.arange(n), near.shape[1]), near.ravel(), distances.ravel()
+    while True:
+        # The slight slope breaks ties by length.
+        reach = np.maximum(lengths, np.maximum(spacing[heads], spacing[tails])) + 1e-6 * lengths
+        tree = minimum_spanning_tree(sparse.csr_array((reach, (heads, tails)), (n, n))).tocoo()
+        if tree.nnz == n - 1:
+            return sorted(zip(*(a.tolist() for a in (tree.data, tree.row, tree.col)), strict=True))
+        parts = connected_components(tree, directed=False)[1]
+        bridges = [closest_pair(dots, parts == p, parts != p) for p in range(parts.max() + 1)]
+        heads, tails = np.c_[[tree.row, tree.col], np.transpose(bridges)]
+        lengths = np.linalg.norm(dots[heads] - dots[tails], axis=1)
+
+
+def closest_pair(plane: Floats, here: np.ndarray, there: np.ndarray) -> tuple[int, int]:
+    """The two rows, one from each mask, that lie nearest to each other."""
+    ours, theirs = np.flatnonzero(here), np.flatnonzero(there)
+    distances, nearest = KDTree(plane[ours], balanced_tree=False).query(plane[theirs])
+    best = distances.argmin()
+    return int(ours[nearest[best]]), int(theirs[best])
+
+
+def _grow(dots: Floats, spacing: Floats, edges: list[tuple[float, int, int]]) -> list[list[int]]:
+    """Each set of joined dots is a list of islands, and an edge can fuse the two at its ends."""
+    least = max(MIN_ROWS, _MIN_SHARE * len(dots))
+    owner = list(range(len(dots)))
+    members = {dot: [dot] for dot in owner}
+
+    def stand_apart(small: list[int], large: list[int], reach: float) -> bool:
+        usual = max(np.median(spacing[small]), np.median(spacing[large]))
+        size = np.sqrt(spread(dots[small]) * spread(dots[large]))
+        return bool(reach > _CONTRAST * usual and reach - usual > _HAIRLINE * size)
+
+    for reach, head, tail in edges:
+        small, large = sorted((owner[head], owner[tail]), key=lambda name: len(members[name]))
+        if len(members[small]) >= least and stand_apart(members[small], members[large], reach):
+            continue
+        for dot in members[small]:
+            owner[dot] = large
+        members[large] += members.pop(small)
+    return list(members.values())

@@ -1,0 +1,130 @@
+"""The places where a map joins what is apart in the data."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.inference.diagnostics import _folds as folds
+from skmanifoldcheck.inference.diagnostics._reference import Reference
+
+_N_NEIGHBORS = 5
+_MAX_PROBES = 500  # of each cluster
+OVERLAP = 0.2  # of a cluster's neighbours; two equal clusters that coincide have 0.5
+_TOUCH = 0.02
+
+
+class Join(NamedTuple):
+    kind: str
+    a: int
+    b: int
+    share: float
+    rows: Indices
+    center: Floats
+    radius: float
+    evidence: str
+
+
+def _join(kind: str, a: int, b: int, share: float, rows: Indices, Y: Floats, why: str) -> Join:
+    center = np.median(Y[rows], axis=0)
+    radius = float(np.quantile(np.linalg.norm(Y[rows] - center, axis=1), 0.9))
+    return Join(kind, int(a), int(b), float(share), np.unique(rows), center, radius, why)
+
+
+def cluster_joins(reference: Reference, Y: Floats, linear: bool) -> Iterator[Join]:
+    """Pairs of the data's clusters that overlap in the map, or only touch.
+
+    Every cluster is probed among all the rows, so that a rare one is not lost in a long table.
+    """
+    count, rows = reference.clusters.count, reference.sample.rows[reference.distinct]
+    rows = rows[np.isfinite(Y[rows, 0])]
+    if count == 1:
+        return
+    labels, plane = reference.clusters.labels[rows], Y[rows]
+    if linear:  # its axes have units of their own, and it is drawn to fill a square
+        plane = folds.whitened(plane)
+    tree = KDTree(plane, balanced_tree=False)
+    shares, met = np.zeros((count, count)), {}
+    for a in range(count):
+        probes = np.flatnonzero(labels == a)[:_MAX_PROBES]
+        if len(probes) < 2:
+            continue
+        near = tree.query(plane[probes], min(_N_NEIGHBORS + 1, len(probes)))[1]
+        near, probes = near.ravel(), np.repeat(probes, near.shape[1])
+        near, probes = near[near != probes], probes[near != probes]
+        shares[a] = np.bincount(labels[near], minlength=count) / len(near)
+        shares[a, a] = 0
+        for b in np.flatnonzero(shares[a]):
+            met[a, b] = rows[np.r_[probes[labels[near] == b], near[labels[near] == b]]]
+
+    # A cluster that lies under many others shares little with each, and is hidden all the same.
+    is_hidden = shares.sum(axis=1, keepdims=True) >= OVERLAP
+    overlaps = is_hidden & (shares >= shares.max(axis=1, keepdims=True) / 2)
+    for pair in zip(*np.nonzero(np.triu((shares >= _TOUCH) | (shares.T >= _TOUCH))), strict=True):
+        a, b = max(pair, pair[::-1], key=lambda pair: (overlaps[pair], shares[pair]))
+        why = f"{shares[a, b]:.0%} of cluster {a}'s neighbours in the plot belong to cluster {b}."
+        at = np.concatenate([met[ends] for ends in ((a, b), (b, a)) if ends in met])
+        yield _join(
+            "clusters" if overlaps[a, b] else "touch",
+            min(pair),
+            max(pair),
+            shares[a, b],
+            at,
+            Y,
+            why,
+        )
+
+
+def fold_joins(
+    reference: Reference, Y: Floats, linear: bool, known: list[Join]
+) -> tuple[list[Join], float]:
+    """The places where layers lie on top of each other, and the share of hollow pairs.
+
+    Layers that are clusters already known to overlap are left out.
+    """
+    places = reference.distinct[reference.distinct < len(reference.rows)]
+    rows, points = reference.rows[places], reference.points[places]
+    labels, n_probes = reference.clusters.labels[rows], min(len(rows), folds.MAX_PROBES)
+    explained = np.zeros((reference.clusters.count,) * 2, dtype=bool)
+    for join in known:
+        explained[join.a, join.b] = explained[join.b, join.a] = join.kind == "clusters"
+
+    def unexplained(sets: Indices) -> Indices:
+        return sets[~explained[labels[sets[:, :1]], labels[sets]].any(axis=1)]
+
+    pairs = unexplained(folds.hollow_pairs(points, Y[rows], linear))
+    spots = unexplained(folds.layered_spots(points, Y[rows]))
+    shares = len(pairs) / folds.N_PAIRED / n_probes, len(spots) / n_probes
+    by_chance = max(0.02, 3 / len(rows)), max(0.01, 8 / len(rows))
+    probes = [
+        sets[:, 0]
+        for sets, share, most in zip((pairs, spots), shares, by_chance, strict=True)
+        if share > most
+    ]
+    if not probes:
+        return [], shares[0]
+
+    joins = []
+    for probed, around in _places(Y[rows], np.unique(np.concatenate(probes)), n_probes):
+        sizes = np.bincount(labels[around], minlength=1)
+        layers = np.argsort(-sizes, kind="stable")[: 1 + (np.sum(5 * sizes > len(around)) > 1)]
+        why = "The rows at this place form layers, with empty space between them in the data."
+        share = probed / n_probes
+        joins.append(_join("fold", layers.min(), layers.max(), share, rows[around], Y, why))
+    return joins, shares[0]
+
+
+def _places(plane: Floats, probes: Indices, n_probes: int) -> Iterator[tuple[int, Indices]]:
+    """Probes whose surroundings meet: how many they are, and those rows. The largest come first."""
+    k = min(len(plane), _N_NEIGHBORS * round(2 * len(plane) / n_probes))
+    around = KDTree(plane).query(plane[probes], k)[1]
+    ties = np.ones(around.size), (np.repeat(probes, k), around.ravel())
+    place = connected_components(sparse.csr_array(ties, (len(plane),) * 2))[1][probes]
+    names, sizes = np.unique(place, return_counts=True)
+    for i in np.argsort(-sizes, kind="stable"):
+        if 5 * sizes[i] >= sizes.max():  # far smaller places may be chance
+            yield int(sizes[i]), np.unique(around[place == names[i]])

@@ -1,0 +1,106 @@
+"""The one analysis of a table that all its maps are judged against."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, child_seeds
+from skmanifoldcheck.distances import Metric, metric_space
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, prepare
+from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
+from skmanifoldcheck.inference.diagnostics._links import Links
+from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test, void_test
+
+MIN_ROWS = 4
+_WIDE = 45  # neighbours that step over the widest chance gap along a thin curve
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Reference:
+    """A table, its tests of shape and its neighbours."""
+
+    X: Table
+    metric: Metric
+    sample: Sample
+    clusters: ClusterTest
+    loops: LoopTest
+    voids: VoidTest
+    alpha: float
+    seed: int
+    n_jobs: int | None
+
+    @property
+    def rows(self) -> Indices:
+        """The rows on which a map's gaps, rings and folds are judged, in random order."""
+        return self.sample.rows[:MAX_GRAPH_ROWS]
+
+    @property
+    def points(self) -> Floats:
+        """The coordinates of `rows`."""
+        return self.sample.points[:MAX_GRAPH_ROWS]
+
+    @cached_property
+    def distinct(self) -> Indices:
+        """The places in ``sample.rows`` that hold no copy of an earlier row."""
+        return np.unique(self.sample.stand_ins[self.sample.rows])
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.sample.neighbors.indices)
+
+    @cached_property
+    def wide_links(self) -> Links:
+        k = min(_WIDE, len(self.rows) - 1)
+        return Links(metric_space(self.points).neighbors(k, n_jobs=self.n_jobs).indices)
+
+    def restricted(self, rows: Indices) -> Table:
+        """The table of some rows, in the form that the metric takes."""
+        return self.X[np.ix_(rows, rows)] if self.metric == "precomputed" else self.X[rows]
+
+    def shadow(self, targets: Floats) -> Floats:
+        """The linear view of `points` that is most like the centred targets.
+
+        With more components than half the rows, any targets would be matched.
+        """
+        basis = self._basis
+        return basis @ (basis.T @ targets)
+
+    @cached_property
+    def _basis(self) -> Floats:
+        spectrum = self.sample.spectrum
+        kept = min(max(2, len(self.rows) // 2), spectrum.numerical_rank)
+        return spectrum.project(self.points, kept) / spectrum.singular_values[:kept]
+
+    def is_projection(self, plane: Floats) -> bool:
+        """Whether a map of `rows` is linear in the data, and so cannot tear it."""
+        exact = self.sample.coordinates[self.rows]
+        exact, plane = exact - exact.mean(axis=0), plane - plane.mean(axis=0)
+        axes = self.sample.spectrum.components[: self._basis.shape[1]]
+        scores = exact @ axes.T
+        residuals = plane - scores @ np.linalg.lstsq(scores, plane, rcond=None)[0]
+        return bool(np.all((residuals**2).sum(axis=0) <= 1e-3 * (plane**2).sum(axis=0)))
+
+
+def analyse_table(
+    X: Table, *, metric: Metric, alpha: float, random_state: Seed, n_jobs: int | None
+) -> Reference:
+    """Prepare a validated table, and test it for clusters, loops and voids."""
+    check_number(alpha, "alpha", low=0, high=1, strict=True)
+    seed = int(random_state) if isinstance(random_state, int) else child_seeds(random_state, 1)[0]
+    sample = prepare(X, metric, n_jobs=n_jobs)
+    if np.ptp(sample.rows) == 0:
+        raise ValueError("All rows of X are the same, so there is nothing for a map to show.")
+    options: dict[str, Any] = {"alpha": alpha, "random_state": seed, "n_jobs": n_jobs}
+    return Reference(
+        X=X,
+        metric=metric,
+        sample=sample,
+        clusters=cluster_test(X, metric=metric, **options),
+        loops=loop_test(X, metric=metric, **options),
+        voids=void_test(X, metric=metric, **options),
+        alpha=alpha,
+        seed=seed,
+        n_jobs=n_jobs,
+    )
