@@ -42,7 +42,7 @@ class EmbeddingComparison:
                 "verdict": self.checks[name].verdict,
                 "score": self.checks[name].score,
                 **self.checks[name].readings["score"],
-                "reason": self._reason(name, best) if name != best else "It has the highest score.",
+                "reason": self._reason(name, best),
             }
             for name in (best, *others)
         }
@@ -50,8 +50,11 @@ class EmbeddingComparison:
 
     def _reason(self, name: str, best: str) -> str:
         ours, theirs = self.checks[name], self.checks[best]
-        if faults := [FAULTS[f.kind] for f in ours.findings if f.kind in FAULTS]:
-            return f"It {listed(faults)}."
+        faults = listed(FAULTS[f.kind] for f in ours.findings if f.kind in FAULTS)
+        if name == best:
+            return f"It has the highest score{f', though it {faults}' if faults else ''}."
+        if faults:
+            return f"It {faults}."
         losses = theirs.readings["score"] - ours.readings["score"]
         if worse := losses[losses > _NOTICEABLE].sort_values(ascending=False).index.tolist():
             return f"It keeps the {listed(worse).replace('neighbors', 'neighbours')} less well."

@@ -22,7 +22,8 @@ from skmanifoldcheck.inference.diagnostics._rings import Ring, hidden_loops, jud
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test
 
 _WEIGHTS = {"neighbors": 0.7, "distances": 0.25, "density": 0.05}
-_FAULT_COST = 0.1  # of the score, for a fault however small
+_FAULT_COST = 0.15  # of the score, for a fault however small
+_SPREAD_COST = 0.75  # of the rest, for one that touches every row
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -232,12 +233,12 @@ def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
 
 
 def _score(readings: dict[str, read.Reading], evidence: Evidence) -> float:
-    """What the map keeps, from 0 for a random one. Each fault takes off up to a half more."""
+    """What the map keeps, from 0 for a random one. Each fault takes a share off."""
     kept = {name: np.nan_to_num(readings[name].score, nan=1.0) for name in _WEIGHTS}
     kept["neighbors"] = max(2 * kept["neighbors"] - 1, 0) ** 2  # good maps crowd near 1
     score = sum(weight * kept[name] for name, weight in _WEIGHTS.items())
     for share in evidence.faults.values():
-        score *= (1 - _FAULT_COST) * (1 - share / 2)
+        score *= (1 - _FAULT_COST) * (1 - _SPREAD_COST * min(share, 1))
     return float(score * (3 + readings["groups"].score) / 4)
 
 

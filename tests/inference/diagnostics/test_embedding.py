@@ -101,7 +101,7 @@ def test_every_form_of_the_table_gives_the_verdict():
 
 @pytest.mark.parametrize(
     ("Y", "cause"),
-    [(np.eye(30, 3), "shape"), (np.eye(29, 2), "shape"), (np.ones((30, 2)), "same point")],
+    [(np.eye(30, 4), "shape"), (np.eye(29, 2), "shape"), (np.ones((30, 2)), "same point")],
 )
 def test_what_is_no_map_is_refused(Y, cause):
     with pytest.raises(ValueError, match=cause):
