@@ -14,6 +14,8 @@ _N_CENTERS = 256
 _INNER, _OUTER = 10, 20
 # Balls must fill up this much more slowly than a cube's to overrule local PCA.
 _CLEARLY_SLOWER = 0.8
+# From one neighbour to the next, the median step of a radius is log(2) of the mean step.
+_STEADY = np.log(2) / 2
 
 
 def growth_ceiling(points: Floats, dimension: int, largest_scale: int) -> int:
@@ -21,22 +23,26 @@ def growth_ceiling(points: Floats, dimension: int, largest_scale: int) -> int:
     # In a small table or among small clusters, the balls would outgrow their piece.
     if dimension < 3 or largest_scale < 3 * _OUTER:
         return dimension
+    steps = _radius_steps(points)
+    widening = steps.mean()
+    if np.median(steps) <= _STEADY * widening:  # on discrete columns they stall, and then leap
+        return dimension
     cube = np.random.default_rng(0).uniform(size=(len(points), dimension))
-    widening = _widening(points)
-    if _widening(cube) > _CLEARLY_SLOWER * widening:
+    if _radius_steps(cube).mean() > _CLEARLY_SLOWER * widening:
         return dimension
     # Edges slow a cube's balls, so its dimension is at least what the pace alone says.
-    lowest = max(1, int(np.log(_OUTER / _INNER) / widening))
+    lowest = max(1, int(1 / widening))
     misfits = {}
     for d in range(min(lowest, dimension), dimension + 1):
-        misfits[d] = np.log(_widening(cube[:, :d]) / widening)
+        misfits[d] = np.log(_radius_steps(cube[:, :d]).mean() / widening)
         if misfits[d] < 0:
             break
     return min(misfits, key=lambda d: abs(misfits[d]))
 
 
-def _widening(points: Floats) -> float:
-    """The median log of the factor by which a ball must grow to hold twice the points."""
+def _radius_steps(points: Floats) -> Floats:
+    """``k log(r[k + 1] / r[k])`` at some points: on a manifold, exponential with mean 1 / d."""
     centers = spread_centers(points, _N_CENTERS)
-    radii = metric_space(points).query(centers, _OUTER + 1).distances
-    return float(np.median(np.log(radii[:, _OUTER] / radii[:, _INNER])))
+    radii = metric_space(points).query(centers, _OUTER + 1).distances[:, _INNER:]
+    steps = np.diff(np.log(radii.clip(np.finfo(np.float64).tiny))) * np.arange(_INNER, _OUTER)
+    return steps.clip(max=np.quantile(steps, 0.99))  # a step out of a clump is no widening

@@ -15,7 +15,9 @@ from skmanifoldcheck.dimension._rules import (
     participation_ratio,
     reconstruction_error,
 )
-from skmanifoldcheck.dimension._spectrum import Spectrum, decompose
+from skmanifoldcheck.dimension._spectrum import Spectrum
+
+_ROUND_OFF = 1 + 1e-5  # shuffled tables are held in single precision
 
 
 class SpectrumRule(Projection, ABC):
@@ -35,7 +37,7 @@ class SpectrumRule(Projection, ABC):
         self
         """
         X = self._validate(X, reset=True)
-        spectrum = decompose(X)
+        spectrum = self._decompose(X)
         self.dimension_ = self._dimension(X, spectrum)
         if self.dimension_ == 0:
             warnings.warn("No component passes the rule; transform keeps the first.", stacklevel=3)
@@ -186,4 +188,4 @@ class ParallelAnalysisID(SpectrumRule):
             X, spectrum, self.n_permutations, self.random_state, self.n_jobs
         )
         self.thresholds_ = np.quantile(null, self.quantile, axis=0)
-        return int(np.cumprod(self.eigenvalues_ > self.thresholds_ + 1e-9).sum())
+        return int(np.cumprod(self.eigenvalues_ > self.thresholds_ * _ROUND_OFF + 1e-9).sum())

@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._validation import Floats, Table, validate_table
-from skmanifoldcheck.dimension._distinct import DistinctRows
+from skmanifoldcheck.dimension._fitted import FittedRows
 from skmanifoldcheck.distances import MetricTagsMixin
 
 
@@ -15,7 +15,7 @@ class LocalDimension(
 ):
     """Transforms a row to the dimension of the fitted rows around it."""
 
-    _distinct: DistinctRows
+    _rows: FittedRows
 
     def transform(self, X: Table) -> Floats:
         """The local dimension at each row.
@@ -31,11 +31,11 @@ class LocalDimension(
         """
         check_is_fitted(self)
         X = validate_table(self, X, reset=False, accept_sparse=True)
-        return self._local_dimensions(self._distinct.select(X))[:, None]
+        return self._local_dimensions(self._rows.select(X))[:, None]
 
     def _take_rows(self, X: Table, at_most: int | None = None) -> None:
         X = validate_table(self, X, min_rows=3, accept_sparse=True)
-        self._distinct = DistinctRows(X, self.metric, at_most)
+        self._rows = FittedRows(X, self.metric, at_most)
         self._n_features_out = 1
 
     @abstractmethod

@@ -6,13 +6,13 @@ import numpy as np
 
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_number
-from skmanifoldcheck.dimension._chart import Chart
+from skmanifoldcheck.dimension._chart import chart
 from skmanifoldcheck.dimension._growth import growth_ceiling
 from skmanifoldcheck.dimension._local import LocalDimension
 from skmanifoldcheck.dimension._scales import (
-    clearest_scale,
     fills_its_axes,
     neighborhood_spectra,
+    read_curve,
     read_spectra,
     scale_curve,
 )
@@ -39,12 +39,13 @@ class MultiscaleID(LocalDimension):
     Attributes
     ----------
     dimension_ : int
-        The place of the gap. Without one, the number of directions that share the variance of
-        the largest neighbourhoods, noise included. It is lowered if the distances to
-        neighbours clearly allow no more, and is at most 64.
+        The place of the gap. Without a clear one, it is at least the number of directions that
+        share the variance of the largest neighbourhoods, noise included. It is lowered if the
+        distances to neighbours clearly allow no more, and is at most 64.
     scale_ : int or None
         The number of rows in the neighbourhoods that gave the dimension. None says that the
-        table has no such scale: it fills its columns, or noise and curvature meet.
+        dimension is unclear: the table fills its columns, noise and curvature meet, or the
+        rows do not fill the gap's directions evenly, as those of a manifold would.
     scales_ : ndarray of shape (n_scales,)
         Neighbourhood sizes, up to a third of the rows or until they reach from one cluster
         into another.
@@ -72,7 +73,7 @@ class MultiscaleID(LocalDimension):
 
     @all_or_nothing
     def fit(self, X: Table, y: object = None) -> Self:
-        """Estimate the dimension. Repeated rows count once.
+        """Estimate the dimension. Repeated rows count once, and wild ones not at all.
 
         Parameters
         ----------
@@ -85,26 +86,29 @@ class MultiscaleID(LocalDimension):
         """
         check_number(self.max_samples, "max_samples", integer=True, low=3)
         self._take_rows(X, self.max_samples)
-        self._chart = Chart(self._distinct, self.metric)
-        curve = scale_curve(self._chart.points)
-        if fills_its_axes(curve) and self._chart.widen():  # what passed for noise is the shape
-            curve = scale_curve(self._chart.points)
-        self.scales_, self.spectra_, self.dimensions_, self.gaps_ = curve
-        best = clearest_scale(curve)
-        read = round(float(curve.dimensions[-1 if best is None else best]))
-        self.dimension_ = growth_ceiling(self._chart.points, read, curve.sizes[-1])
+        points, n_axes = chart(self._rows.table, self.metric)
+        self._points = np.ascontiguousarray(points[:, :n_axes])
+        curve = scale_curve(self._points)
+        if fills_its_axes(curve) and n_axes < points.shape[1]:  # what passed for noise is the shape
+            self._points, curve = points, scale_curve(points)
+        self.scales_, self.spectra_, self.dimensions_, self.gaps_, _ = curve
+        read, scale = read_curve(self._points, curve)
+        self.dimension_ = growth_ceiling(self._points, read, curve.sizes[-1])
         self._ceiling = self.dimension_ if self.dimension_ < read else np.inf
-        self.scale_ = None if best is None or self.dimension_ < read else int(curve.sizes[best])
+        self.scale_ = scale if self.dimension_ == read else None
         return self
 
     def _local_dimensions(self, X: Table) -> Floats:
+        # A row has the neighbourhood of the fitted row nearest to it.
+        nearest = self._rows.nearest(X, 1, self.n_jobs).indices[:, 0]
+        centers, places = np.unique(nearest, return_inverse=True)
         # Thinning the fitted rows keeps the neighbourhoods' width and bounds their cost.
-        points, scale = self._chart.points, self.scale_ or int(self.scales_[-1])
+        scale = self.scale_ or int(self.scales_[-1])
         size = min(scale, max(_LOCAL_ROWS, 4 * self.dimension_))
-        points = points[self._distinct.sample(len(points) * size // scale)]
-        space, queries, parts = metric_space(points), self._chart.place(X), []
-        for block in row_blocks(len(queries), size * points.shape[1]):
-            nearest = space.query(queries[block], size, n_jobs=self.n_jobs).indices
-            spectra = neighborhood_spectra(points[nearest])
+        points = self._points[: len(self._points) * size // scale]
+        space, parts = metric_space(points), []
+        for block in row_blocks(len(centers), size * points.shape[1]):
+            found = space.query(self._points[centers[block]], size, n_jobs=self.n_jobs)
+            spectra = neighborhood_spectra(points[found.indices])
             parts.append(read_spectra(spectra, np.full(len(spectra), size))[0])
-        return np.minimum(np.concatenate(parts), self._ceiling)
+        return np.minimum(np.concatenate(parts), self._ceiling)[places]

@@ -33,7 +33,7 @@ class NeighborRule(LocalDimension):
 
     @all_or_nothing
     def fit(self, X: Table, y: object = None) -> Self:
-        """Estimate the dimension. Repeated rows count once.
+        """Estimate the dimension. Repeated rows count once, and wild ones not at all.
 
         Parameters
         ----------
@@ -48,9 +48,9 @@ class NeighborRule(LocalDimension):
         if self.max_samples is not None:
             check_number(self.max_samples, "max_samples", integer=True, low=3)
         self._take_rows(X)
-        n_rows = self._distinct.n_rows
-        rows = self._distinct.sample(self.max_samples)
-        pilot = self._radii(self._distinct.sample(_PILOT_ROWS), REGULARITY_NEIGHBORS)
+        n_rows = self._rows.n_rows
+        rows = self._rows.sample(self.max_samples)
+        pilot = self._radii(self._rows.sample(_PILOT_ROWS), REGULARITY_NEIGHBORS)
         self.regular_ = are_regular(without_twins(pilot))
         if self.regular_:
             slopes = self._inverse_growth(rows)
@@ -66,20 +66,20 @@ class NeighborRule(LocalDimension):
         return 1 / np.where(inverses > 1e-9, inverses, 1 / self.dimension_)
 
     def _radii(self, rows: Indices, k: int) -> Floats:
-        return self._radii_around(self._distinct.table[rows], k)
+        return self._radii_around(self._rows.table[rows], k)
 
     def _radii_around(self, X: Table, k: int) -> Floats:
-        k = min(k + 1, self._distinct.n_rows)
-        return without_self(self._distinct.nearest(X, k, self.n_jobs).distances)
+        k = min(k + 1, self._rows.n_rows)
+        return without_self(self._rows.nearest(X, k, self.n_jobs).distances)
 
     def _inverse_growth(self, rows: Indices) -> Floats:
-        k = min(_LATTICE_NEIGHBORS, max(20, self._distinct.n_rows // 4))
+        k = min(_LATTICE_NEIGHBORS, max(20, self._rows.n_rows // 4))
         return inverse_growth(self._radii(rows, k))
 
     def _pooled(self, X: Table, statistic: Callable[[Indices], Floats]) -> Floats:
         """The mean of a statistic of the fitted rows, over those nearest to each row of X."""
-        k = min(self.n_neighbors, self._distinct.n_rows)
-        nearest = self._distinct.nearest(X, k, self.n_jobs).indices
+        k = min(self.n_neighbors, self._rows.n_rows)
+        nearest = self._rows.nearest(X, k, self.n_jobs).indices
         rows, places = np.unique(nearest.ravel(), return_inverse=True)
         return statistic(rows)[places].reshape(nearest.shape).mean(axis=1)
 

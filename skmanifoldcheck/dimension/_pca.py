@@ -15,7 +15,8 @@ from skmanifoldcheck.dimension._remainder import (
     leads_with_signal,
     leaves_uneven_noise,
 )
-from skmanifoldcheck.dimension._spectrum import Spectrum, centered_product, decompose
+from skmanifoldcheck.dimension._spectrum import Spectrum
+from skmanifoldcheck.dimension._svd import centered_product
 
 
 class GavishDonohoPCA(Projection):
@@ -96,7 +97,7 @@ class GavishDonohoPCA(Projection):
         -------
         self
         """
-        return self._read(decompose(self._validate(X, reset=True)))
+        return self._read(self._decompose(self._validate(X, reset=True)))
 
     @all_or_nothing
     def partial_fit(self, X: Table, y: object = None) -> Self:
@@ -115,7 +116,7 @@ class GavishDonohoPCA(Projection):
         if not hasattr(self, "rank_"):
             return self.fit(X)
         X = self._validate(X, reset=False)
-        return self._read(decompose(X, earlier=self._spectrum))
+        return self._read(self._decompose(X, earlier=self._spectrum))
 
     def inverse_transform(self, X: Table) -> Floats:
         """The rows that have the given scores, and none on any other component.

@@ -6,7 +6,8 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._validation import Floats, Table, validate_table
-from skmanifoldcheck.dimension._spectrum import Spectrum, centered_product
+from skmanifoldcheck.dimension._spectrum import Spectrum, decompose, refuse_absurd_cell
+from skmanifoldcheck.dimension._svd import centered_product
 
 
 class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -32,6 +33,13 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         options = {"accept_sparse": True, "keep_float32": True}
         return validate_table(self, X, reset=reset, min_rows=2 if reset else 1, **options)
 
+    def _decompose(self, X: Table, earlier: Spectrum | None = None) -> Spectrum:
+        spectrum = decompose(X, earlier)
+        values = spectrum.singular_values[: spectrum.n_samples - 1]
+        if values[-1] < 1e-7 * values[0]:  # or else no cell can have drowned the others
+            refuse_absurd_cell(X)
+        return spectrum
+
     def _score_units(self) -> Floats:
         return np.ones(self.n_components_)
 
@@ -39,7 +47,7 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self.spectrum_ = spectrum.singular_values.copy()
         self.mean_ = spectrum.mean.copy()
         self.n_samples_ = spectrum.n_samples
-        self.components_ = spectrum.components[kept].copy()
+        self.components_ = spectrum.axes[kept].copy()
         self.singular_values_ = spectrum.singular_values[kept].copy()
         self.explained_variance_ = spectrum.explained_variance[kept]
         self.explained_variance_ratio_ = spectrum.explained_variance_ratio[kept]

@@ -10,7 +10,8 @@ from skmanifoldcheck.dimension._marchenko_pastur import (
     known_noise_coefficient,
     unknown_noise_coefficient,
 )
-from skmanifoldcheck.dimension._spectrum import Spectrum, short_svd
+from skmanifoldcheck.dimension._spectrum import Spectrum
+from skmanifoldcheck.dimension._svd import short_svd
 
 # Up to this many singular values have no median that could tell noise from signal.
 _TOO_FEW_FOR_NOISE = 3
@@ -104,7 +105,7 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
 def signal_filter(spectrum: Spectrum, signal: SignalRank) -> tuple[Floats, Floats]:
     """Two matrices whose product takes centred rows to their signal."""
     if signal.column_weights is None:
-        axes = spectrum.components[: signal.rank].copy()
+        axes = spectrum.axes[: signal.rank].copy()
         return axes.T, axes
     root, kept = spectrum.root[: spectrum.numerical_rank], slice(signal.rank)
     left, values, axes = short_svd(root * signal.column_weights)

@@ -10,7 +10,8 @@ from scipy.special import chdtr, chdtrc
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.dimension._marchenko_pastur import known_noise_coefficient
 from skmanifoldcheck.dimension._rank import SignalRank, even_out, signal_filter
-from skmanifoldcheck.dimension._spectrum import Spectrum, short_svd
+from skmanifoldcheck.dimension._spectrum import Spectrum
+from skmanifoldcheck.dimension._svd import short_svd
 
 _BEYOND_CHANCE = 1e-6
 _LEVEL = 1e-3  # how often true noise is kept as signal

@@ -3,11 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
+from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.dimension._distinct import evenly_spaced
 
 _N_CENTERS = 64
+# Among many axes, neighbourhoods differ less and cost more, so fewer are read.
+_FEWEST_CENTERS, _CENTERS_TIMES_AXES = 16, 1_024
 _SMALLEST = 6
 # The rim of a filled shape makes one variance up to about twice the next; a gap is wider.
 _GAP = 2.5
@@ -18,6 +21,9 @@ _JUMP = 3.0
 _MAX_SPREAD = 10.0
 # A round blob spreads over more than this share of the axes, and a drowned manifold over less.
 _FULL = 0.93
+# One neighbourhood confirms a gap if it has this much of it, and about a ball's kurtosis.
+_OWN_GAP, _UNEVENNESS = 2.0, 0.08
+_CONFIRMING_ROWS, _MOST = 256, 0.6
 
 
 class ScaleCurve(NamedTuple):
@@ -27,6 +33,7 @@ class ScaleCurve(NamedTuple):
     spectra: Floats
     dimensions: Floats
     gaps: Floats  # the drop after the dimension, or 0 where the spectrum has no gap
+    nearest: Indices  # for each centre, the rows in order of their distance from it
 
 
 def scale_curve(points: Floats) -> ScaleCurve:
@@ -34,29 +41,59 @@ def scale_curve(points: Floats) -> ScaleCurve:
     largest = max(len(points) / 3, min(len(points), _SMALLEST))
     steps = np.arange(1 + max(0, int(2 * np.log2(largest / _SMALLEST))))
     sizes = np.unique(np.round(largest / np.sqrt(2) ** steps)).astype(np.intp)
-    centers = spread_centers(points, _N_CENTERS)
-    variances = np.array([_nested_variances(points - center, sizes) for center in centers])
+    nearest = _nearest_rows(points, sizes[-1])
+    variances = _nested_variances(points, nearest, sizes)
 
     jumps = variances[:, 1:, 0] / variances[:, :-1, 0] > _beyond_chance(_JUMP, sizes[:-1])
     n_whole = 1 + np.sum(np.logical_or.accumulate(jumps, axis=1).mean(axis=0) < 0.25)
     sizes, spectra = sizes[:n_whole], _shares(np.median(_shares(variances[:, :n_whole]), axis=0))
-    return ScaleCurve(sizes, spectra, *read_spectra(spectra, sizes))
+    return ScaleCurve(sizes, spectra, *read_spectra(spectra, sizes), nearest)
 
 
 def spread_centers(points: Floats, at_most: int) -> Floats:
     """Some of the points, at even quantiles of the first axis."""
-    return points[np.argsort(points[:, 0])[evenly_spaced(len(points), at_most)]]
+    size = min(len(points), at_most)
+    quantiles = (np.arange(size) + 0.5) / size
+    return points[np.argsort(points[:, 0])[(quantiles * len(points)).astype(np.intp)]]
 
 
-def clearest_scale(curve: ScaleCurve) -> int | None:
-    """The widest gap, among those that no smaller size has bettered with a lower dimension.
+def read_curve(points: Floats, curve: ScaleCurve) -> tuple[int, int | None]:
+    """The dimension, and the size that shows it, or None if no size clearly does.
 
-    Noise raises the dimension at small sizes and curvature at large ones.
+    Noise raises the dimension at small sizes and curvature at large ones. So it is that of the
+    widest gap, among those that no smaller size has bettered with a lower dimension.
     """
+    shared = round(float(_participation_ratios(curve.spectra, curve.sizes)[-1]))
     if not curve.gaps.any():
-        return None
+        return shared, None
     dimensions = np.where(curve.gaps > 0, curve.dimensions, np.inf)
-    return int(np.argmax(curve.gaps * (dimensions == np.minimum.accumulate(dimensions))))
+    widths = curve.gaps * (dimensions == np.minimum.accumulate(dimensions))
+    dimension = int(dimensions[widths.argmax()])
+    places = np.flatnonzero(dimensions == dimension)
+    for place in places[np.argsort(-widths[places], kind="stable")]:
+        if _is_confirmed(points, curve, place):  # but a gap at one size alone may be chance
+            return dimension, int(curve.sizes[place]) if len(places) > 1 else None
+    return max(dimension, shared), None
+
+
+def _is_confirmed(points: Floats, curve: ScaleCurve, place: int) -> bool:
+    """Whether most neighbourhoods of one size are flat balls of the dimension read there.
+
+    A gap also follows the line between two clusters, the levels of a discrete column, or the
+    long axis of a skewed cloud. Only along a manifold do the rows fill those directions evenly.
+    """
+    size, dimension = curve.sizes[place], int(curve.dimensions[place])
+    offsets = _centered(points[curve.nearest[:, sample_rows(size, _CONFIRMING_ROWS)]])
+    variances, axes = np.linalg.eigh(offsets.mT @ offsets)
+    variances = variances.clip(np.finfo(np.float64).tiny)
+    tangent = offsets @ (axes[..., -dimension:] / np.sqrt(variances[:, None, -dimension:]))
+    # Mardia's kurtosis, over its value in an evenly filled ball.
+    kurtosis = offsets.shape[1] * np.sum(np.vecdot(tangent, tangent) ** 2, axis=1)
+    kurtosis /= dimension * (dimension + 2) ** 2 / (dimension + 4)
+    by_chance = 1 / (dimension * np.sqrt(offsets.shape[1]))
+    even = np.abs(kurtosis - 1) <= _UNEVENNESS + by_chance
+    flat = variances[:, -dimension] >= _OWN_GAP * variances[:, -dimension - 1]
+    return bool(np.mean(even & flat) > _MOST)
 
 
 def fills_its_axes(curve: ScaleCurve) -> bool:
@@ -66,8 +103,7 @@ def fills_its_axes(curve: ScaleCurve) -> bool:
 
 def neighborhood_spectra(neighborhoods: Floats) -> Floats:
     """The shares of variance of each set of points in an array (n_sets, size, n_columns)."""
-    offsets = neighborhoods - neighborhoods.mean(axis=1, keepdims=True)
-    return _shares(_falling_eigenvalues(offsets.mT @ offsets))
+    return _shares(_principal_variances(neighborhoods))
 
 
 def read_spectra(spectra: Floats, sizes: Indices) -> tuple[Floats, Floats]:
@@ -84,11 +120,17 @@ def read_spectra(spectra: Floats, sizes: Indices) -> tuple[Floats, Floats]:
         & (spectra[:, :1] <= _MAX_SPREAD * upper)
     )
     first_gap = is_gap & (is_gap.cumsum(axis=1) == 1)
+    ratios = _participation_ratios(spectra, sizes)
+    dimensions = np.where(first_gap.any(axis=1), first_gap @ places, ratios)
+    return dimensions, np.sum(drops * first_gap, axis=1)
+
+
+def _participation_ratios(spectra: Floats, sizes: Indices) -> Floats:
+    """The number of directions that share each spectrum's variance."""
     # Sampling adds about 1 / size to the sum of squared shares.
     squares = np.sum(spectra**2, axis=1)
     ratios = 1 / np.maximum(squares - (1 - squares) / sizes, 1 / spectra.shape[1])
-    dimensions = np.where(first_gap.any(axis=1), first_gap @ places, np.minimum(ratios, sizes - 1))
-    return dimensions, np.sum(drops * first_gap, axis=1)
+    return np.minimum(ratios, sizes - 1)
 
 
 def _beyond_chance(ratio: float, sizes: Indices) -> Floats:
@@ -96,13 +138,37 @@ def _beyond_chance(ratio: float, sizes: Indices) -> Floats:
     return ratio + 100 / sizes**2
 
 
-def _nested_variances(offsets: Floats, sizes: Indices) -> Floats:
-    """The principal variances of the points nearest to the origin, for each number of them."""
-    nearest = offsets[np.argsort(np.vecdot(offsets, offsets))[: sizes[-1]]]
-    shells = np.split(nearest, sizes[:-1])
-    products = np.cumsum([shell.T @ shell for shell in shells], axis=0) / sizes[:, None, None]
-    means = nearest.cumsum(axis=0)[sizes - 1] / sizes[:, None]
-    return _falling_eigenvalues(products - means[:, :, None] * means[:, None, :])
+def _nearest_rows(points: Floats, size: int) -> Indices:
+    n_centers = np.clip(_CENTERS_TIMES_AXES // points.shape[1], _FEWEST_CENTERS, _N_CENTERS)
+    squares = cdist(spread_centers(points, n_centers), points, "sqeuclidean")
+    return np.argsort(squares, axis=1)[:, :size]
+
+
+def _nested_variances(points: Floats, nearest: Indices, sizes: Indices) -> Floats:
+    """The principal variances of each centre's nearest points, as (n_centers, n_sizes, n_axes)."""
+    origins, variances, start = points[nearest[:, :1]], [], 0
+    products, sums = np.zeros((len(nearest), 1, 1)), np.zeros((len(nearest), 1, 1))
+    for size in sizes:
+        if size < points.shape[1]:
+            variances.append(_principal_variances(points[nearest[:, :size]]))
+            continue
+        shell, start = points[nearest[:, start:size]] - origins, size
+        products, sums = products + shell.mT @ shell, sums + np.ones((1, shell.shape[1])) @ shell
+        variances.append(_falling_eigenvalues((products - sums.mT @ sums / size) / size))
+    return np.stack(variances, axis=1)
+
+
+def _principal_variances(neighborhoods: Floats) -> Floats:
+    """Through the smaller of the two Gram matrices of each set of points."""
+    offsets, (_, size, n_axes) = _centered(neighborhoods), neighborhoods.shape
+    variances = np.full((len(offsets), n_axes), np.finfo(np.float64).tiny)
+    gram = offsets @ offsets.mT if size < n_axes else offsets.mT @ offsets
+    variances[:, :size] = _falling_eigenvalues(gram / size)
+    return variances
+
+
+def _centered(neighborhoods: Floats) -> Floats:
+    return neighborhoods - neighborhoods.mean(axis=1, keepdims=True)
 
 
 def _falling_eigenvalues(covariances: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """The one singular value decomposition that every linear rule and every projection shares."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,24 +7,29 @@ import numpy as np
 from scipy import sparse
 
 from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._rows import Bulk, wild_rows
 from skmanifoldcheck._validation import (
     Floats,
+    Indices,
     Table,
     check_size,
     check_table,
     precision_of,
-    unit_scale,
 )
-from skmanifoldcheck.dimension._distinct import fingerprints, first_of_each, inner_point
+from skmanifoldcheck.dimension._svd import (
+    WideAxes,
+    as_dense,
+    centered_product,
+    oriented,
+    tall_svd,
+    wide_svd,
+)
 
 MAX_COMPONENTS = 10_000
 MAX_SPARSE_LOADINGS = 200_000_000
 # With this many distinct rows to a column, repeated rows no longer move any threshold.
 _AMPLE_ROWS = 100
-# A Gram matrix gives an eigenvalue this far below the largest to about nine digits.
-_GRAM_RANGE = 1e-7
 _LEAST_VALUE = 1e-13  # relative to the largest, a singular value that arithmetic alone can give
-_SAFE_SQUARES = (1e-150, 1e150)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,8 @@ class Spectrum:
         In falling order.
     components : ndarray of shape (min(n_samples, n_features), n_features)
         The axes, as orthonormal rows whose largest entry is positive.
+    axes : sliceable
+        ``axes[:k]`` is ``components[:k]``. Of a wide table it computes only what is asked for.
     mean : ndarray of shape (n_features,)
     n_samples : int
     precision : float
@@ -49,13 +55,18 @@ class Spectrum:
     """
 
     singular_values: Floats
-    components: Floats
+    axes: Floats | WideAxes
     mean: Floats
     n_samples: int
     precision: float
     row_keys: Floats
     key_origin: Floats
     distinct: "Spectrum | None" = None
+
+    @property
+    def components(self) -> Floats:
+        """All of the axes."""
+        return self.axes[:]
 
     @property
     def explained_variance(self) -> Floats:
@@ -72,7 +83,7 @@ class Spectrum:
     def n_distinct(self) -> int:
         """The number of distinct rows, or ``n_samples`` if they are too many to matter."""
         ample = len(self.row_keys) >= _AMPLE_ROWS * len(self.mean)
-        return self.n_samples if ample else len(first_of_each(self.row_keys))
+        return self.n_samples if ample else len(_first_of_each(self.row_keys))
 
     @property
     def root(self) -> Floats:
@@ -82,23 +93,24 @@ class Spectrum:
     @cached_property
     def varying(self) -> np.ndarray:
         """Which columns vary by more than their round-off."""
-        norms = np.linalg.norm(self.root / self.singular_values[0], axis=0)
-        return norms > self._round_off(self._magnitudes()) / 2
+        return self._spreads > self._round_off(self._magnitudes()) / 2
 
     @cached_property
     def numerical_rank(self) -> int:
         """The number of singular values that are more than round-off."""
-        floors = self._round_off(np.sqrt(self.components**2 @ self._magnitudes() ** 2))
-        above = np.flatnonzero(self.singular_values / self.singular_values[0] > floors)
-        return int(above.max(initial=0)) + 1
+        values, magnitudes = self.singular_values / self.singular_values[0], self._magnitudes()
+        above = values > self._round_off(magnitudes.max())
+        if (values[~above] > _LEAST_VALUE).any():  # only then does it depend on their axes
+            above = values > self._round_off(np.sqrt(self.components**2 @ magnitudes**2))
+        return int(np.flatnonzero(above).max(initial=0)) + 1
 
     def project(self, X: Table, n_components: int | None = None) -> Floats:
         """The rows' scores on the leading axes; X is a checked array or sparse matrix."""
-        return centered_product(X, self.mean, self.components[:n_components].T)
+        return centered_product(X, self.mean, self.axes[:n_components].T)
 
     def log_density(self, X: Table, n_components: int) -> Floats:
         """Each row's log density under probabilistic PCA; X is a checked array or sparse matrix."""
-        top, axes = self.singular_values[0], self.components[:n_components]
+        top, axes = self.singular_values[0], self.axes[:n_components]
         n_other = len(self.mean) - n_components
         # A direction without variance has that of round-off, so that the density is finite.
         squares = np.maximum(self.singular_values / top, _LEAST_VALUE) ** 2
@@ -106,18 +118,26 @@ class Spectrum:
         noise = squares[n_components:].mean() if n_components < len(squares) else squares[-1]
         unit, distances = top / np.sqrt(self.n_samples - 1), []
         for block in row_blocks(*X.shape):
-            rows = (_dense(X[block]) - self.mean) / unit
+            rows = (as_dense(X[block]) - self.mean) / unit
             scores = rows @ axes.T
             residuals = rows - scores @ axes if n_other else rows[:, :0]
             distances.append(scores**2 @ (1 / kept) + np.vecdot(residuals, residuals) / noise)
         volume = np.log(2 * np.pi * kept).sum() + n_other * np.log(2 * np.pi * noise)
         return -(np.concatenate(distances) + volume) / 2 - len(self.mean) * np.log(unit)
 
+    @cached_property
+    def _spreads(self) -> Floats:
+        """The length of each centred column, relative to the largest singular value."""
+        values = self.singular_values / self.singular_values[0]
+        if isinstance(self.axes, WideAxes):
+            norms = self.axes.column_norms
+            return norms * (np.linalg.norm(values) / np.linalg.norm(norms))
+        return np.linalg.norm(values[:, None] * self.axes, axis=0)
+
     def _magnitudes(self) -> Floats:
         """The length of each column before centring, relative to the largest singular value."""
-        top = self.singular_values[0]
-        spreads = np.linalg.norm(self.root / top, axis=0)
-        return np.hypot(spreads, np.sqrt(self.n_samples) * (self.mean / top))
+        offsets = np.sqrt(self.n_samples) * (self.mean / self.singular_values[0])
+        return np.hypot(self._spreads, offsets)
 
     def _round_off(self, magnitudes: Floats) -> Floats:
         """What rounding in storage and in arithmetic adds to the length of such columns."""
@@ -155,11 +175,24 @@ def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
         raise ValueError("X has no variance: all of its rows are the same.")
     if whole.n_distinct >= min(whole.n_samples, _few_rows(X.shape[1])):
         return whole
-    keys = fingerprints(X, whole.key_origin)
-    rows, known = first_of_each(keys), None
+    keys = _fingerprints(X, whole.key_origin)
+    rows, known = _first_of_each(keys), None
     if earlier is not None:
         rows, known = rows[~np.isin(keys[rows], earlier.row_keys)], earlier.distinct or earlier
     return replace(whole, distinct=_extended(known, X[rows]) if rows.size else known)
+
+
+def refuse_absurd_cell(X: Table) -> None:
+    """Name a cell that would be a component by itself, and leave the others to round-off."""
+    bulk = Bulk(X)
+    for row in np.flatnonzero(wild_rows(X)):
+        offsets = np.abs(bulk.offsets(as_dense(X[row : row + 1])))
+        if offsets.max() * _LEAST_VALUE > 1:
+            column = offsets.argmax()
+            raise ValueError(
+                f"X holds {X[row, column]:.3g} in row {row}, column {column}, beside which the "
+                "rest of the table is round-off; correct that cell or drop its row."
+            ) from None
 
 
 def _few_rows(n_columns: int) -> int:
@@ -172,29 +205,24 @@ def _few_rows(n_columns: int) -> int:
 
 def _extended(earlier: Spectrum | None, X: Table) -> Spectrum:
     n_rows, n_columns = X.shape
-    origin = inner_point(X)
-    values, axes, mean = (_tall_svd if n_rows > n_columns else _wide_svd)(X, origin)
+    origin = Bulk(X).center
     key_origin = origin if earlier is None else earlier.key_origin
-    keys = _row_keys(X, key_origin)
-    part = Spectrum(values, _oriented(axes), mean, n_rows, precision_of(X), keys, key_origin)
+    try:
+        with np.errstate(over="raise"):
+            keys = _row_keys(X, key_origin)
+            values, axes, mean = (
+                tall_svd(X, origin)
+                if n_rows > n_columns
+                else wide_svd(X, origin, len(_first_of_each(keys)))
+            )
+    except FloatingPointError:
+        refuse_absurd_cell(X)
+        raise ValueError(
+            f"X holds values as large as {abs(X).max():.3g}, so its singular values overflow; "
+            "divide it by a constant."
+        ) from None
+    part = Spectrum(values, axes, mean, n_rows, precision_of(X), keys, key_origin)
     return part if earlier is None else _merge(earlier, part)
-
-
-def centered_product(X: Table, mean: Floats, matrix: Floats) -> Floats:
-    """``(X - mean) @ matrix``, a block at a time."""
-    product = np.empty((X.shape[0], matrix.shape[1]))
-    for rows in row_blocks(X.shape[0], X.shape[1], budget=max(2**17, matrix.size // 4)):
-        np.matmul(_dense(X[rows]) - mean, matrix, out=product[rows])
-    return product
-
-
-def short_svd(matrix: Floats) -> tuple[Floats, Floats, Floats]:
-    """The thin SVD of a matrix that is no taller than wide, by its Gram matrix if that is safe."""
-    squares, left = np.linalg.eigh(matrix @ matrix.T)
-    if squares[0] <= _GRAM_RANGE * squares[-1]:
-        return np.linalg.svd(matrix, full_matrices=False)
-    values, left = np.sqrt(squares[::-1]), left[:, ::-1].copy()
-    return left, values, (left / values).T @ matrix
 
 
 def _check_shape(X: Table) -> None:
@@ -205,90 +233,27 @@ def _check_shape(X: Table) -> None:
         check_size(loadings, MAX_SPARSE_LOADINGS, job, way_out, unit="loadings of a sparse table")
 
 
-def _dense(block: Table) -> Floats:
-    return np.asarray(block.toarray() if sparse.issparse(block) else block, dtype=np.float64)
+def _fingerprints(X: Table, origin: Floats) -> Floats:
+    """A number for each row, by which a copy is known once the batch of its twin is gone."""
+    weights = np.cos(np.arange(1, X.shape[1] + 1)) / X.shape[1]
+    # Unlike BLAS, both of these sum equal rows in the same order wherever they stand.
+    if sparse.issparse(X):
+        return X @ weights - origin @ weights
+    blocks = row_blocks(len(X), X.shape[1], budget=2**16)
+    return np.concatenate([np.einsum("ij,j->i", X[rows] - origin, weights) for rows in blocks])
 
 
-def _blocks(X: Table) -> Iterator[Floats]:
-    """Dense runs of rows: small enough for the cache, long enough for a fast product."""
-    for rows in row_blocks(X.shape[0], X.shape[1], budget=max(2**16, 4 * X.shape[1] ** 2)):
-        yield _dense(X[rows])
-
-
-def _wide_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:
-    shifted = _dense(X) - origin
-    offset = shifted.mean(axis=0)
-    shifted -= offset
-    unit = unit_scale(shifted)
-    shifted /= unit
-    squares, left = np.linalg.eigh(shifted @ shifted.T)
-    # Centring empties one direction. If others are as faint, squaring has lost them.
-    if len(squares) < 2 or squares[1] <= _GRAM_RANGE * squares[-1]:
-        axes, values, _ = np.linalg.svd(shifted.T, full_matrices=False)
-        return values * unit, axes.T, origin + offset
-    values = np.sqrt(squares[:0:-1])
-    axes = (left[:, :0:-1] / values).T @ shifted
-    return np.r_[values * unit, 0.0], np.vstack([axes, _normal_to(axes)]), origin + offset
-
-
-def _normal_to(axes: Floats) -> Floats:
-    """A unit vector at right angles to orthonormal rows that are fewer than their columns."""
-    column = np.einsum("ij,ij->j", axes, axes).argmin()
-    normal = -axes[:, column] @ axes
-    normal[column] += 1
-    return normal / np.linalg.norm(normal)
-
-
-def _tall_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:
-    unit = 1.0
-    with np.errstate(over="ignore", invalid="ignore"):
-        gram, offset = _gram(X, origin, unit)
-        safe = _SAFE_SQUARES[0] < np.trace(gram) < _SAFE_SQUARES[1]
-    if not safe:
-        unit = unit_scale(X)
-        gram, offset = _gram(X, origin, unit)
-    mean = origin + offset * unit
-    squares, axes = np.linalg.eigh(gram)
-    values, axes = np.sqrt(squares[::-1].clip(0)), axes.T[::-1]
-    if squares[0] < _GRAM_RANGE * squares[-1]:
-        # Squaring lost the small values. In the axes just found they have columns of their own.
-        _, values, turn = np.linalg.svd(_graded_root(_gram(X, mean, unit, axes)[0]))
-        axes = turn @ axes
-    return values * unit, axes, mean
-
-
-def _gram(
-    X: Table, origin: Floats, unit: float, axes: Floats | None = None
-) -> tuple[Floats, Floats]:
-    """The centred columns' inner products and their means about ``origin``, in one pass."""
-    n_rows, n_columns = X.shape
-    gram, total = np.zeros((n_columns, n_columns)), np.zeros(n_columns)
-    for block in _blocks(X):
-        shifted = block - origin if unit == 1 else block / unit - origin / unit
-        if axes is not None:
-            shifted = shifted @ axes.T
-        gram += shifted.T @ shifted
-        total += np.ones(len(shifted)) @ shifted
-    return gram - np.outer(total, total / n_rows), total / n_rows
-
-
-def _graded_root(gram: Floats) -> Floats:
-    """A matrix R with ``R.T @ R = gram``, as accurate in its short columns as in its long ones."""
-    lengths = np.sqrt(gram.diagonal().clip(0))
-    divisors = np.where(lengths > 0, lengths, 1)
-    squares, axes = np.linalg.eigh(gram / divisors / divisors[:, None])
-    return np.sqrt(squares.clip(0))[:, None] * axes.T * lengths
-
-
-def _oriented(axes: Floats) -> Floats:
-    largest = axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)]
-    return np.ascontiguousarray(axes * np.sign(largest)[:, None])
+def _first_of_each(keys: Floats) -> Indices:
+    """The place of one of each fingerprint, in rising order; round-off makes no new one."""
+    values, places = np.unique(keys, return_index=True)
+    spread = values[3 * len(values) // 4] - values[len(values) // 4]
+    return places[np.r_[True, np.diff(values) > 1e-12 * spread]]
 
 
 def _row_keys(X: Table, origin: Floats) -> Floats:
     ample, keys = _AMPLE_ROWS * X.shape[1], np.empty(0)
     for rows in row_blocks(X.shape[0], 1, budget=max(ample + ample // 8, 4096)):
-        keys = np.union1d(keys, fingerprints(X[rows], origin))
+        keys = np.union1d(keys, _fingerprints(X[rows], origin))
         if len(keys) >= ample:
             break
     return keys[:ample]
@@ -300,7 +265,7 @@ def _merge(a: Spectrum, b: Spectrum) -> Spectrum:
     _, values, axes = np.linalg.svd(np.vstack([a.root, b.root, between]), full_matrices=False)
     return Spectrum(
         singular_values=values[:n_rows],
-        components=_oriented(axes[:n_rows]),
+        axes=oriented(axes[:n_rows]),
         mean=a.mean + shift * (b.n_samples / n_rows),
         n_samples=n_rows,
         precision=max(a.precision, b.precision),

@@ -88,3 +88,34 @@ def test_ordinary_tables_get_a_sensible_number(X):
 def test_a_very_wide_table():
     X = make_shape("sphere", 600, noise=0.03, n_features=1200, random_state=0).X
     assert MultiscaleID().fit(X).dimension_ == 2
+
+
+@pytest.mark.parametrize("rows", [100, 300, 500, 1000, 3000])
+@pytest.mark.parametrize("prepare", [np.asarray, scale])
+def test_independent_binary_columns_each_count(rows, prepare):
+    assert 19 <= MultiscaleID().fit(prepare(R(rows).random((rows, 20)) < 0.5)).dimension_ <= 20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_long_axis_of_a_skewed_cloud_is_no_curve(seed):
+    X = R(seed).normal(size=(900, 12))
+    X[:, 0] += 5 * R(9).exponential(size=900) * (R(8).random(900) < 0.35)
+    X[:300, 0] += 6
+    found = MultiscaleID().fit(X)
+    assert found.scale_ is None
+    assert found.dimension_ > 2
+
+
+def test_a_thick_loop_on_a_sphere_is_not_clearly_the_sphere():
+    angles = R(0).uniform(0, 2 * np.pi, 4000)
+    X = R(1).standard_t(3, size=(4000, 8)) * np.geomspace(0.3, 0.05, 8)
+    X[:, :2] += np.c_[np.cos(angles), np.sin(angles)]
+    found = MultiscaleID().fit(X / np.linalg.norm(X, axis=1, keepdims=True))
+    assert found.scale_ is None or found.dimension_ <= 2
+
+
+def test_a_flat_gaussian_is_clear():
+    X = R(0).normal(size=(500, 3)) @ R(1).normal(size=(3, 20)) + 0.1 * R(2).normal(size=(500, 20))
+    found = MultiscaleID().fit(X)
+    assert found.dimension_ == 3
+    assert found.scale_ is not None

@@ -84,3 +84,13 @@ def test_reconstruction_error_is_the_mean_squared_residual():
     rebuilt = [spectrum.project(B, m) @ spectrum.components[:m] + spectrum.mean for m in range(4)]
     errors = [np.sum((B - rows) ** 2, axis=1).mean() for rows in rebuilt]
     assert_allclose(dimension.reconstruction_error(spectrum), errors, atol=1e-12)
+
+
+@pytest.mark.parametrize("copies", [0, 30])
+def test_the_leading_axes_of_a_wide_table_are_those_of_all_its_axes(copies):
+    X = R(0).normal(size=(450, 600))[[*range(450), *range(copies)]]
+    spectrum, theirs = compute_spectrum(X), PCA(5, svd_solver="full").fit(X)
+    assert spectrum.numerical_rank == 449
+    assert_allclose(spectrum.axes[:5], theirs.components_, atol=1e-8)
+    assert_allclose(spectrum.components[:5], theirs.components_, atol=1e-8)
+    assert_allclose(spectrum.components @ spectrum.components.T, np.eye(len(X)), atol=1e-8)
