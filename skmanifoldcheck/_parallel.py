@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
 from typing import TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
@@ -10,10 +11,21 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+def worker_count(n_jobs: int | None) -> int:
+    """The number of workers that ``n_jobs`` asks for."""
+    is_count = isinstance(n_jobs, Integral) and not isinstance(n_jobs, bool) and n_jobs != 0
+    if not (is_count or n_jobs is None):
+        raise ValueError(
+            f"n_jobs must be None, a number of threads, or -1 for every core; got {n_jobs!r}."
+        )
+    return 1 if n_jobs in (None, 1) else effective_n_jobs(n_jobs)
+
+
 def job_map(
     function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
 ) -> list[Result]:
     """Run independent jobs in threads, or on the joblib backend that the caller has set."""
+    worker_count(n_jobs)
     return Parallel(n_jobs=n_jobs, prefer="threads")(delayed(function)(item) for item in items)
 
 
@@ -21,11 +33,11 @@ def thread_map(
     function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
 ) -> list[Result]:
     """Run jobs that share memory, in threads whatever backend is set."""
-    items = list(items)
-    if n_jobs in (None, 1) or len(items) < 2:
+    items, n_threads = list(items), worker_count(n_jobs)
+    if n_threads == 1 or len(items) < 2:
         return [function(item) for item in items]
     # joblib polls for results every 10 ms, which is longer than many of these jobs take.
-    with ThreadPoolExecutor(effective_n_jobs(n_jobs)) as pool:
+    with ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(function, items))
 
 

@@ -35,8 +35,6 @@ class Bulk:
         Column medians: exact on constant columns, and 0 in columns that are mostly 0.
     unit : float
         A power of two near a typical row's largest offset from the centre.
-    spreads : ndarray of shape (n_features,)
-        The columns' median absolute offsets, in that unit.
     """
 
     def __init__(self, X: Table) -> None:
@@ -46,7 +44,12 @@ class Bulk:
         sizes = _row_maxima(abs(self._shifted(probes)))
         typical = _quantile(sizes[sizes > 0], 0.5) if sizes.any() else unit_scale(X)
         self.unit = unit_scale(np.array([typical, np.abs(self.center).max() * 1e-300]))
-        self.spreads = _column_medians(abs(self.offsets(probes)))
+        self._probes = probes
+
+    @property
+    def spreads(self) -> Floats:
+        """The columns' median absolute offsets, in the unit."""
+        return _column_medians(abs(self.offsets(self._probes)))
 
     def offsets(self, X: Table) -> Table:
         """Rows less the centre, in the unit, capped so that their squares stay finite."""

@@ -47,6 +47,15 @@ def validate_table(
     return table
 
 
+def dense_table(X: Table, job: str) -> Floats:
+    """X as an array, for a job that cannot work on a sparse matrix."""
+    if not sparse.issparse(X):
+        return X
+    way_out = "reduce it with TruncatedSVD, or call toarray() if it fits in memory"
+    check_size(X.shape[0] * X.shape[1], 2**27, f"On sparse input, {job}", way_out, unit="cells")
+    return X.toarray()
+
+
 def all_or_nothing(fit: Fit) -> Fit:
     """Make a fit that fails or is interrupted leave the estimator as it was."""
 
@@ -63,6 +72,15 @@ def all_or_nothing(fit: Fit) -> Fit:
 
 
 def _converted(X: Table, name: str, min_rows: int, accept_sparse: bool, dtype: Any) -> Table:
+    if (
+        type(X) is np.ndarray
+        and X.dtype == np.float64
+        and X.ndim == 2
+        and X.size
+        and len(X) >= min_rows
+    ):
+        _check_finite(X, name)  # scikit-learn's checks would outlast a small fit
+        return np.ascontiguousarray(X)
     if np.ma.isMaskedArray(X) and np.ma.is_masked(X):  # conversion would drop the mask
         row = np.argwhere(X.mask)[0, 0]
         raise ValueError(f"{name} has a masked value in row {row}; drop or impute it.")
@@ -171,7 +189,8 @@ def centered(X: Floats) -> Floats:
 
 def precision_of(X: Table) -> float:
     """The relative round-off of X's numbers: fractions that all fit float32 were stored in it."""
-    probe = X.data[:4096] if sparse.issparse(X) else X[:: -(-len(X) // 64)]
+    rows = X[:: -(-X.shape[0] // 64)]
+    probe = rows.data if sparse.issparse(rows) else rows
     with np.errstate(over="ignore"):
         single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
     return float(np.finfo(np.float32 if single else np.float64).eps)

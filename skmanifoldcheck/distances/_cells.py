@@ -5,10 +5,11 @@ work is done by large matrix products, and a query's result does not depend on t
 """
 
 import numpy as np
-from scipy import sparse
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
+from skmanifoldcheck._rows import Bulk, sample_rows, wild_rows
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances._kmeans import kmeans
 from skmanifoldcheck.distances._screen import Screen
 
 # Both grow as the root of the number of points, and so does the time for each query.
@@ -17,6 +18,7 @@ _CANDIDATES_PER_ROOT = 24
 _CANDIDATES_PER_NEIGHBOR = 16
 _SAMPLE_PER_CELL = 24
 _N_STEPS = 4
+_N_PROBES = 2**15
 
 
 class Cells:
@@ -25,55 +27,51 @@ class Cells:
     def __init__(self, points: Floats, n_jobs: int | None) -> None:
         self._points = points
         n_cells = int(_CELLS_PER_ROOT * np.sqrt(len(points)))
-        shuffled = np.random.default_rng(0).permutation(len(points))
-        sample = points[shuffled[: _SAMPLE_PER_CELL * n_cells]]
-        self._centres = sample[:n_cells]
-        for _ in range(_N_STEPS):
-            self._centres = _means(sample, self._cell_of(sample, n_jobs))
+        rng = np.random.default_rng(0)
+        sample = points[rng.permutation(len(points))[: _SAMPLE_PER_CELL * n_cells]]
+        bulk = Bulk(sample)
+        rough = bulk.offsets(sample[~wild_rows(sample)]).astype(np.float32)
+        centers = kmeans(rough, rough[:n_cells], max_iter=_N_STEPS).centers
+        self._centers = centers.astype(np.float64) * bulk.unit + bulk.center
         self._members = self._by_cell(points, n_jobs)
 
-    def nearest(self, queries: Floats, k: int, n_jobs: int | None) -> tuple[Indices, Floats]:
+    def nearest(self, queries: Floats, k: int, n_jobs: int | None) -> tuple[np.ndarray, Floats]:
         """Each query's k nearest candidates and their squared distances."""
         screen = Screen(self._points)
         n_points = len(self._points)
         size = max(int(_CANDIDATES_PER_ROOT * np.sqrt(n_points)), _CANDIDATES_PER_NEIGHBOR * k)
         asking = self._members if queries is self._points else self._by_cell(queries, n_jobs)
-        indices, squares = np.empty((len(queries), k), np.intp), np.empty((len(queries), k))
+        indices, squares = np.empty((len(queries), k), np.int32), np.empty((len(queries), k))
+        probes = sample_rows(n_points, _N_PROBES)
+        rank = min(size * len(probes) // n_points, len(probes) - 1)
 
         def search(cells: slice) -> None:
             if not any(map(len, asking[cells])):
                 return
-            estimates = screen.estimates(self._centres[cells])
-            for rows, members, to_centre in zip(
+            estimates = screen.estimates(self._centers[cells])
+            for rows, members, to_center in zip(
                 asking[cells], self._members[cells], estimates, strict=True
             ):
                 if not rows.size:
                     continue
-                rank = min(size, n_points - 1)
-                chosen = to_centre <= np.partition(to_centre, rank)[rank]
+                chosen = to_center <= np.partition(to_center[probes], rank)[rank]
                 chosen[members] = True
                 among = np.flatnonzero(chosen)
                 for block in row_blocks(len(rows), len(among), budget=2**22):
                     some = rows[block]
                     indices[some], squares[some] = screen.nearest(queries[some], k, among)
 
-        thread_map(search, row_blocks(len(self._centres), 1, budget=32), n_jobs)
+        thread_map(search, row_blocks(len(self._centers), 1, budget=32), n_jobs)
         return indices, squares
 
     def _cell_of(self, rows: Floats, n_jobs: int | None) -> Indices:
-        screen = Screen(self._centres)
-        blocks = row_blocks(len(rows), len(self._centres), budget=2**19)
+        screen = Screen(self._centers)
+        blocks = row_blocks(len(rows), len(self._centers), budget=2**19)
         return np.concatenate(
             thread_map(lambda b: screen.nearest(rows[b], 1)[0][:, 0], blocks, n_jobs)
         )
 
     def _by_cell(self, rows: Floats, n_jobs: int | None) -> list[Indices]:
         cells = self._cell_of(rows, n_jobs)
-        stops = np.bincount(cells, minlength=len(self._centres)).cumsum()
+        stops = np.bincount(cells, minlength=len(self._centers)).cumsum()
         return np.split(cells.argsort(kind="stable"), stops[:-1])
-
-
-def _means(points: Floats, cells: Indices) -> Floats:
-    """The mean of each cell that holds any points."""
-    _, cells, counts = np.unique(cells, return_inverse=True, return_counts=True)
-    return sparse.csr_array((1 / counts[cells], (cells, np.arange(len(points))))) @ points

@@ -13,8 +13,6 @@ from skmanifoldcheck.distances._space import Metric, MetricSpace
 MAX_COLUMNS = 100
 _N_LANDMARKS = 500
 _N_REMOTE_LANDMARKS = 32
-_MAX_EXACT_SIDE = 800
-_N_POWER_STEPS = 2
 # Axes fit the noise of the rows that they are learnt from, less so the more rows there are.
 _MIN_FITTED_ROWS = 10_000
 _FITTED_ROWS_PER_COLUMN = 30
@@ -75,19 +73,20 @@ def principal_components(X: Table, n_components: int) -> Floats:
 def _leading_subspace(X: Table, mean: Floats, size: int) -> Floats:
     """Orthonormal columns that span the leading principal axes, exactly so if a side is short."""
     n_rows, n_columns = X.shape
+    short = max(200, 8 * size)
 
     def to_columns(scores: Floats) -> Floats:
-        return X.T @ scores - np.outer(mean, scores.sum(axis=0))
+        return X.T @ (scores - scores.mean(axis=0))
 
-    if n_columns <= min(n_rows, _MAX_EXACT_SIDE):
+    if n_columns <= min(n_rows, short):
         return _leading_eigenvectors(X.T @ X - n_rows * np.outer(mean, mean), size)
-    if n_rows <= _MAX_EXACT_SIDE:
+    if n_rows <= short:
         shifts = X @ mean - mean @ mean / 2
         scores = _leading_eigenvectors(X @ X.T - (shifts + shifts[:, None]), size)
     else:  # subspace iteration
-        basis = np.random.default_rng(0).uniform(-1, 1, (n_columns, size + 10))
+        basis = np.random.default_rng(0).uniform(-1, 1, (n_columns, size + min(size, 10)))
         scores = _orthonormal(X @ basis - mean @ basis)
-        for _ in range(_N_POWER_STEPS):
+        for _ in range(2 if size > 10 else 4):
             basis = to_columns(scores)
             scores = _orthonormal(X @ basis - mean @ basis)
     return _orthonormal(to_columns(scores))
@@ -98,7 +97,7 @@ def _leading_eigenvectors(matrix: Floats, count: int) -> Floats:
 
 
 def _orthonormal(columns: Floats) -> Floats:
-    return linalg.qr(columns, mode="economic", check_finite=False)[0]
+    return linalg.qr(columns, mode="economic", overwrite_a=True, check_finite=False)[0]
 
 
 def _shuffled_rows(X: Table, metric: Metric) -> Indices:

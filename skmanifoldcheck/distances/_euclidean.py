@@ -3,10 +3,15 @@
 import numpy as np
 from scipy import sparse
 
-from skmanifoldcheck._validation import Floats, Table, centered, unit_scale
+from skmanifoldcheck._rows import Bulk
+from skmanifoldcheck._validation import Floats, Table, centered, dense_table, unit_scale
 from skmanifoldcheck.distances._search import Neighbors, PointIndex, without_self
 from skmanifoldcheck.distances._space import ALL, MetricSpace, Rows
 from skmanifoldcheck.distances._squared import pairwise_distances, squared_distances
+
+_MAX_PLAIN_UNIT = 1e30
+_MAX_COORDINATE = 2.0**500
+_MIN_SPARSE_CELLS = 2**21
 
 
 class EuclideanSpace(MetricSpace):
@@ -16,16 +21,24 @@ class EuclideanSpace(MetricSpace):
 
     def __init__(self, X: Table) -> None:
         self.n_rows = X.shape[0]
+        X = _dense_if_small(X)
         self._learn(X)
         self.coordinates = self.embed(X)
         self._index = PointIndex(self.coordinates)
 
     def _learn(self, X: Table) -> None:
         self._unit = unit_scale(X)
+        if self._unit > _MAX_PLAIN_UNIT:  # in units of an absurd cell, the other squares would be 0
+            check_cells(X)
+            self._unit = max(Bulk(X).unit, self._unit / _MAX_COORDINATE)
 
     def embed(self, X: Table) -> Table:
         """The coordinates of new rows, as a new array."""
-        return X / self._unit
+        with np.errstate(over="ignore"):
+            return _divided(X, self._unit)
+
+    def _placed(self, X: Table) -> Table:
+        return self.embed(X if sparse.issparse(self.coordinates) else _dense_if_small(X))
 
     def _from_squares(self, squares: Floats) -> Floats:
         np.sqrt(squares, out=squares)
@@ -37,7 +50,7 @@ class EuclideanSpace(MetricSpace):
         return self._from_squares(squared_distances(points[rows], points[columns]))
 
     def cross(self, X: Table, columns: Rows = ALL) -> Floats:
-        return self._from_squares(squared_distances(self.embed(X), self.coordinates[columns]))
+        return self._from_squares(squared_distances(self._placed(X), self.coordinates[columns]))
 
     def pairwise(self, rows: Rows = ALL) -> Floats:
         return pairwise_distances(self.coordinates[rows], self._from_squares)
@@ -50,15 +63,15 @@ class EuclideanSpace(MetricSpace):
     def query(
         self, X: Table, k: int, *, approximate: bool = False, n_jobs: int | None = None
     ) -> Neighbors:
-        return self._nearest(self.embed(X), k, approximate, n_jobs)
+        return self._nearest(self._placed(X), k, approximate, n_jobs)
 
     def _nearest(self, queries: Table, k: int, approximate: bool, n_jobs: int | None) -> Neighbors:
         found = self._index.nearest(queries, k, approximate=approximate, n_jobs=n_jobs)
         return Neighbors(found.indices, self._from_squares(found.distances))
 
     def _outermost_row(self) -> int:
-        centre = np.asarray(self.coordinates.mean(axis=0)).reshape(1, -1)
-        return int(squared_distances(centre, self.coordinates).argmax())
+        center = np.asarray(self.coordinates.mean(axis=0)).reshape(1, -1)
+        return int(squared_distances(center, self.coordinates).argmax())
 
 
 class SquaredEuclideanSpace(EuclideanSpace):
@@ -71,11 +84,14 @@ class CosineSpace(EuclideanSpace):
 
     _no_direction = "is all zeros, so it has no cosine distance"
 
+    def _learn(self, X: Table) -> None:
+        pass
+
     def embed(self, X: Table) -> Table:
         if sparse.issparse(X):
             X = sparse.csr_array(X)
-            X = sparse.diags_array(1 / self._checked(abs(X).max(axis=1).toarray().ravel())) @ X
-            return (sparse.diags_array((X * X).sum(axis=1) ** -0.5) @ X).sorted_indices()
+            X = _divided(X, self._checked(abs(X).max(axis=1).toarray().ravel()))
+            return _divided(X, np.sqrt((X * X).sum(axis=1)))
         # Dividing by the largest entry first keeps the squares in range.
         X = X / self._checked(np.maximum(X.max(axis=1), -X.min(axis=1)))[:, None]
         X /= np.sqrt(np.einsum("ij,ij->i", X, X))[:, None]
@@ -99,6 +115,8 @@ class CorrelationSpace(CosineSpace):
     _no_direction = "is constant, so it has no correlation distance"
 
     def embed(self, X: Table) -> Table:
+        X = dense_table(X, "correlation distance")
+        X = np.ldexp(X, -np.frexp(np.abs(X).max(axis=1, keepdims=True))[1])  # exact, and in range
         return super().embed(np.ascontiguousarray(centered(X.T).T))
 
 
@@ -106,6 +124,7 @@ class StandardizedSpace(EuclideanSpace):
     """Euclidean distance in units of each column's deviation in the fitted table."""
 
     def _learn(self, X: Table) -> None:
+        check_cells(X, 1e12)
         self._origin = X[0].copy()
         spans = np.ptp(X, axis=0)
         self._varies = spans > 0
@@ -113,6 +132,7 @@ class StandardizedSpace(EuclideanSpace):
         self._deviations = spans * (centered(X)[:, self._varies] / spans).std(axis=0, ddof=1)
 
     def embed(self, X: Table) -> Table:
+        X = dense_table(X, "a standardised distance")
         return np.ascontiguousarray((X - self._origin)[:, self._varies] / self._deviations)
 
 
@@ -127,3 +147,34 @@ class MahalanobisSpace(StandardizedSpace):
 
     def embed(self, X: Table) -> Table:
         return super().embed(X) @ self._whitening
+
+
+def check_cells(X: Table, limit: float = 1e290) -> None:
+    """Name a cell that is ``limit`` times as far out as is usual, and would drown the rest."""
+    bulk = Bulk(X)
+    cells = sparse.coo_array(X) if sparse.issparse(X) else None
+    values, centers = (X, bulk.center) if cells is None else (cells.data, bulk.center[cells.col])
+    offsets = np.abs(values / 2 - centers / 2)
+    if offsets.max(initial=0) / limit > bulk.unit:
+        worst = offsets.argmax()
+        row, column = (
+            divmod(worst, X.shape[1]) if cells is None else np.array(cells.coords)[:, worst]
+        )
+        raise ValueError(
+            f"The value {X[row, column]:.3g} in row {row}, column {column} is so far out that the "
+            "distances between the other rows vanish beside it; correct it or drop the row."
+        )
+
+
+def _dense_if_small(X: Table) -> Table:
+    """A small or well-filled sparse table is quicker as an array, and then rounds alike."""
+    is_small = sparse.issparse(X) and X.shape[0] * X.shape[1] <= max(_MIN_SPARSE_CELLS, 4 * X.nnz)
+    return X.toarray() if is_small else X
+
+
+def _divided(X: Table, divisors: float | Floats) -> Table:
+    """X over a number, or sparse rows over one each. SciPy's reciprocal could overflow."""
+    if not sparse.issparse(X):
+        return X / divisors
+    by_cell = np.repeat(np.broadcast_to(divisors, X.shape[0]), np.diff(X.indptr))
+    return sparse.csr_array((X.data / by_cell, X.indices.copy(), X.indptr.copy()), X.shape)

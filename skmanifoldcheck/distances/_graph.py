@@ -12,8 +12,9 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import eigsh
 
 from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._rows import distinct_rows
 from skmanifoldcheck._validation import Floats, Table, check_size
-from skmanifoldcheck.distances._euclidean import EuclideanSpace
+from skmanifoldcheck.distances._euclidean import EuclideanSpace, check_cells
 from skmanifoldcheck.distances._search import Neighbors
 from skmanifoldcheck.distances._space import ALL, MetricSpace, Rows
 
@@ -30,7 +31,9 @@ class NeighborGraph:
 
     def __init__(self, X: Floats) -> None:
         check_size(len(X), MAX_ROWS, "A graph metric", "sample the rows or use another metric")
-        nodes, self.node_of_row = np.unique(X, axis=0, return_inverse=True)
+        check_cells(X)
+        first, self.node_of_row, _ = distinct_rows(X, shuffle=True)
+        nodes = X[first]
         if len(nodes) < 2:
             raise ValueError("All rows are identical, so they have no neighbour graph.")
         self._space = EuclideanSpace(nodes)
@@ -75,7 +78,7 @@ class GeodesicSpace(MetricSpace):
     def cross(self, X: Table, columns: Rows = ALL) -> Floats:
         indices, steps = self._graph.attach(X)
         parts = []
-        for block in row_blocks(len(X), indices.shape[1] * self.n_rows, budget=2**24):
+        for block in row_blocks(X.shape[0], indices.shape[1] * self.n_rows, budget=2**24):
             nodes, position = np.unique(indices[block], return_inverse=True)
             onward = self._paths(nodes, columns)[position]
             parts.append((steps[block, :, None] + onward).min(axis=1))

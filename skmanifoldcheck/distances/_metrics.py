@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags
 
-from skmanifoldcheck._validation import Table
+from skmanifoldcheck._validation import Table, dense_table, unit_scale
 from skmanifoldcheck.distances._euclidean import (
     CorrelationSpace,
     CosineSpace,
@@ -41,6 +42,7 @@ _ALIASES: dict[Metric, str] = {
     "minkowski": "euclidean",
 }
 _SPARSE_METRICS = ("euclidean", "sqeuclidean", "cosine")
+_UNITLESS_METRICS = ("cosine", "correlation", "precomputed")
 
 
 def check_metric(metric: Metric, name: str = "metric") -> None:
@@ -62,14 +64,31 @@ def metric_space(X: Table, metric: Metric = "euclidean") -> MetricSpace:
     """
     check_metric(metric)
     metric = metric if callable(metric) else _ALIASES.get(metric, metric)
-    if sparse.issparse(X) and metric not in _SPARSE_METRICS:
+    if sparse.issparse(X) and metric == "precomputed":
         raise ValueError(
-            f"Sparse input works with the metrics {', '.join(_SPARSE_METRICS)}, not {metric!r}; "
-            "reduce it with TruncatedSVD or call toarray() first."
+            "Sparse input cannot hold precomputed distances here, since a pair that it leaves out "
+            "is not at distance 0; give the full matrix, or the table itself."
         )
-    if isinstance(metric, str) and metric in _SPACES:
-        return _SPACES[metric](X)
-    return ScipySpace(X, metric)
+    if metric not in _SPARSE_METRICS:
+        X = dense_table(X, f"metric={metric!r}")
+    if callable(metric) or metric not in _SPACES:
+        return ScipySpace(X, metric)
+    if metric not in _UNITLESS_METRICS:
+        _check_range(X, 2 if metric == "sqeuclidean" else 1)
+    return _SPACES[metric](X)
+
+
+def _check_range(X: Table, power: int) -> None:
+    """Refuse a table whose distances, which grow as a power of its numbers, are no floats."""
+    unit, floats = unit_scale(X), np.finfo(float)
+    is_huge = unit > floats.max ** (1 / power) / (4 * np.sqrt(X.shape[1]))
+    if is_huge or (power > 1 and unit < 1e-140):
+        row, column = divmod(int(abs(X).argmax()), X.shape[1])
+        fate = "overflow; correct it, or rescale" if is_huge else "vanish; rescale"
+        raise ValueError(
+            f"The largest value is {X[row, column]:.3g}, in row {row}, column {column}, so that "
+            f"distances {fate} the table."
+        )
 
 
 class MetricTagsMixin:
@@ -80,5 +99,5 @@ class MetricTagsMixin:
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()  # type: ignore[misc]
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
-        tags.input_tags.sparse = self.metric in _SPARSE_METRICS
+        tags.input_tags.sparse = self.metric != "precomputed"
         return tags

@@ -11,11 +11,12 @@ import numpy as np
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._rows import Bulk
 from skmanifoldcheck._validation import Floats, Indices, unit_scale
 from skmanifoldcheck.distances._squared import read_only
 
 _MAX_SINGLE_COLUMNS = 2_000  # beyond this the round-off bound would rule out too little
-_FAR = 1e15  # a query this far out rules out nothing, and its square is still finite
+_MAX_SINGLE_RANGE = 1e12  # of the largest coordinate over a typical offset
 
 
 class Screen:
@@ -24,10 +25,15 @@ class Screen:
     def __init__(self, points: Floats) -> None:
         self._points = np.ascontiguousarray(points)
         n_points, n_columns = points.shape
-        sample = np.sort(points[:: -(-n_points // 31)], axis=0)
-        self._centre = sample[len(sample) // 2]
-        self._unit = unit_scale(points)
-        self._dtype = np.float32 if n_columns <= _MAX_SINGLE_COLUMNS else np.float64
+        bulk, largest = Bulk(points), unit_scale(points)
+        is_single = n_columns <= _MAX_SINGLE_COLUMNS and largest / _MAX_SINGLE_RANGE < bulk.unit
+        self._dtype = np.float32 if is_single else np.float64
+        # A query at `_far` rules out nothing, and its square is still finite.
+        self._far = 1e15 if is_single else 1e150
+        self._center, self._unit = (
+            bulk.center,
+            largest if is_single else max(largest / 1e130, bulk.unit),
+        )
         self._round_off = (12 * n_columns + 28) * np.finfo(self._dtype).eps
         # Rows of (-2 b, |b|^2): the product with (a, 1) is |a - b|^2 - |a|^2.
         self._factors = np.empty((n_points, n_columns + 1), self._dtype)
@@ -51,7 +57,7 @@ class Screen:
         rough, norms = self._rough(queries)
         estimates = rough @ factors.T
         bounds = _kth_smallest_bound(estimates, k)
-        bounds += self._round_off * (norms + np.abs(norms + bounds)) + _FAR**-2
+        bounds += self._round_off * (norms + np.abs(norms + bounds)) + self._far**-2
         cells = np.flatnonzero(estimates <= bounds[:, None])
         starts = np.searchsorted(cells, np.arange(len(queries) + 1) * len(factors))
         candidates = cells % len(factors) if among is None else among[cells % len(factors)]
@@ -63,9 +69,9 @@ class Screen:
     def _rough(self, rows: Floats) -> tuple[np.ndarray, np.ndarray]:
         """Centred rows with a 1 appended, and their squared lengths."""
         rough: np.ndarray = np.ones((len(rows), rows.shape[1] + 1), self._dtype)
-        shifted = rows - self._centre
+        shifted = rows - self._center
         shifted /= self._unit
-        rough[:, :-1] = np.clip(shifted, -_FAR, _FAR, out=shifted)
+        rough[:, :-1] = np.clip(shifted, -self._far, self._far, out=shifted)
         return rough, np.einsum("ij,ij->i", rough[:, :-1], rough[:, :-1])
 
 

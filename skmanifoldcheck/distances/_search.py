@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
+from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices, Table
 from skmanifoldcheck.distances._cells import Cells
 from skmanifoldcheck.distances._screen import Screen, smallest_sorted
@@ -87,7 +88,7 @@ def nearest_by_blocks(
 
 def _local_dimension(screen: Screen, points: Floats) -> float:
     """A rough dimension, from how the distances to a few points' neighbours grow."""
-    squares = screen.nearest(points[:: len(points) // 32], 9)[1][:, 1:]
+    squares = screen.nearest(points[sample_rows(len(points), 32)], 9)[1][:, 1:]
     squares = squares[squares[:, 0] > 0]
     growths = np.log(squares[:, -1:]) - np.log(squares[:, :-1])
     return 2 / growths.mean() if growths.any() else np.inf
@@ -122,7 +123,14 @@ def _gather(
 
 def without_self(neighbors: Neighbors) -> Neighbors:
     """Drop each row from its own list, or the last entry where duplicates crowded it out."""
-    n_rows = len(neighbors.indices)
-    keep = neighbors.indices != np.arange(n_rows)[:, None]
-    keep[keep.all(axis=1), -1] = False
-    return Neighbors(*(part[keep].reshape(n_rows, -1) for part in neighbors))
+    n_rows, width = neighbors.indices.shape
+    # The lists move up within their own memory.
+    packed: list[np.ndarray] = [
+        part.ravel()[: n_rows * (width - 1)].reshape(n_rows, -1) for part in neighbors
+    ]
+    for block in row_blocks(n_rows, width, budget=2**16):
+        keep = neighbors.indices[block] != np.arange(block.start, block.stop)[:, None]
+        keep[keep.all(axis=1), -1] = False
+        for part, target in zip(neighbors, packed, strict=True):
+            target[block] = part[block][keep].reshape(len(keep), -1)
+    return Neighbors(*packed)

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Indices, Table
 from skmanifoldcheck.distances._search import Neighbors, nearest_by_blocks, without_self
 
@@ -13,6 +14,7 @@ Metric: TypeAlias = str | Callable[[Floats, Floats], float]
 Rows: TypeAlias = Indices | slice | list[int]
 
 ALL = slice(None)
+_BAND = 64
 
 
 class Landmarks(NamedTuple):
@@ -46,8 +48,12 @@ class MetricSpace(ABC):
 
     def pairwise(self, rows: Rows = ALL) -> Floats:
         """The symmetric matrix of distances among some rows, with a zero diagonal."""
-        upper = np.triu(self.between(rows, rows), 1)
-        return upper + upper.T
+        rows = np.arange(self.n_rows)[rows]
+        lower = np.zeros((len(rows), len(rows)))
+        for band in row_blocks(len(rows), 1, budget=_BAND):  # between bands, Ctrl-C is heard
+            part = self.between(rows[band], rows[: band.stop])
+            lower[band, : band.stop] = np.tril(part, band.start - 1)
+        return lower + lower.T
 
     def neighbors(
         self, k: int, *, approximate: bool = False, n_jobs: int | None = None

@@ -7,10 +7,12 @@ from scipy import sparse
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._rows import Bulk
 from skmanifoldcheck._validation import Floats, Table
 
 _TILE = 64
 _BAND = 128
+_CANCELLED = 1e-6  # a square this small beside the rows' own has lost too many digits
 
 
 def squared_distances(A: Table, B: Table) -> Floats:
@@ -88,14 +90,27 @@ class SparsePoints:
 
     def __init__(self, points: Table) -> None:
         points = sparse.csr_array(points)
-        self._norms = (points * points).sum(axis=1)
-        self._factors = (-2 * points.T).tocsr()
+        self._center = sparse.csr_array(Bulk(points).center[None])
+        self._points = self._shifted(points)
+        self._norms = _squared_norms(self._points)
+        self._factors = (-2 * self._points.T).tocsr()
 
     def squared_distances(self, rows: Table) -> Floats:
         """Squared distance from each of these rows to each point."""
-        rows = sparse.csr_array(rows)
-        norms = np.add.outer((rows * rows).sum(axis=1), self._norms)
+        rows = self._shifted(sparse.csr_array(rows))
+        norms = np.add.outer(_squared_norms(rows), self._norms)
         squares = (rows @ self._factors).toarray()
         squares += norms
-        squares[squares < 1e-14 * norms] = 0.0  # round-off, as between duplicates
+        norms *= _CANCELLED
+        i, j = np.nonzero(squares < norms)
+        for block in row_blocks(len(i), self._points.nnz // len(self._norms)):
+            squares[i[block], j[block]] = _squared_norms(rows[i[block]] - self._points[j[block]])
         return squares
+
+    def _shifted(self, rows: sparse.csr_array) -> sparse.csr_array:
+        """Only columns that are mostly full have a centre other than 0, so rows stay sparse."""
+        return rows - self._center[np.zeros(rows.shape[0], np.intp)] if self._center.nnz else rows
+
+
+def _squared_norms(rows: sparse.csr_array) -> Floats:
+    return (rows * rows).sum(axis=1)

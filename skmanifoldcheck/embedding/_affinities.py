@@ -6,8 +6,11 @@ from scipy import sparse
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.embedding._tree import Singles
 
+MAX_SHORT_ROWS = 10_000  # a longer table's map takes short cuts that cost it no neighbours
+MAX_PERPLEXITY_PER_NEIGHBOR = 0.75  # where a given graph has fewer neighbours than are wanted
 _MAX_NEWTON_STEPS = 60
 _NEGLIGIBLE = 1e-12
 
@@ -17,17 +20,34 @@ def neighbor_count(perplexity: float, n_candidates: int) -> int:
     return min(n_candidates, round(3 * perplexity))
 
 
-def conditional_probabilities(
-    squares: Floats, perplexity: float, n_jobs: int | None = None
-) -> Singles:
-    """For each row of rising squared distances, the Gaussian weights with that perplexity."""
-    blocks = row_blocks(len(squares), squares.shape[1], budget=2**15)
-    parts = thread_map(lambda rows: _calibrated(squares[rows], perplexity), blocks, n_jobs)
-    return np.concatenate(parts)
+def conditional_matrix(
+    squares: Neighbors, perplexity: float, order: Indices, n_jobs: int | None
+) -> sparse.csr_array:
+    """Each row's choice among its neighbours, with rows and columns in the given order.
+
+    On a long table the farther half of them, with a tenth of the probability, is left out.
+    """
+    k = neighbor_count(perplexity, squares.indices.shape[1])
+    n_kept = k if len(order) <= MAX_SHORT_ROWS else neighbor_count(max(perplexity / 2, 5), k)
+    place = np.argsort(order).astype(np.int32)
+    shape = len(order), n_kept
+    indices, values = np.empty(shape, np.int32), np.empty(shape, np.float32)
+
+    def fill(block: slice) -> None:
+        rows = order[block]
+        kept = conditional_probabilities(squares.distances[rows, :k], perplexity)[:, :n_kept]
+        values[block] = kept / kept.sum(axis=1, keepdims=True)
+        indices[block] = place[squares.indices[rows, :n_kept]]
+
+    thread_map(fill, row_blocks(len(order), k, budget=2**15), n_jobs)
+    return neighbor_matrix(indices, values, len(order))
 
 
-def _calibrated(squares: Floats, perplexity: float) -> Singles:
-    """Newton's method on each row's log precision, kept within a bracket round the root."""
+def conditional_probabilities(squares: Floats, perplexity: float) -> Singles:
+    """For each row of rising squared distances, the Gaussian weights with that perplexity.
+
+    This is Newton's method on each row's log precision, kept within a bracket round the root.
+    """
     gaps = squares - squares[:, :1]
     gaps[gaps < 1e-10 * squares] = 0.0  # ties, but for round-off
     typical = gaps[:, min(int(perplexity), gaps.shape[1] - 1)]
@@ -65,9 +85,8 @@ def neighbor_matrix(
     return sparse.csr_array((values.ravel(), columns, starts), (len(indices), n_columns))
 
 
-def joint_probabilities(indices: Indices, conditional: Singles, order: Indices) -> sparse.csr_array:
-    """The symmetric affinities, which sum to 1, with rows and columns in the given order."""
-    place = np.argsort(order).astype(np.int32)
-    chosen = neighbor_matrix(place[indices][order], conditional[order], len(order)).T.tocsr()
-    chosen.data /= 2 * len(order)
-    return chosen + chosen.T
+def joint_probabilities(conditional: sparse.csr_array) -> sparse.csr_array:
+    """The symmetric affinities, which sum to 1."""
+    P = conditional + conditional.T
+    P.data /= 2 * P.shape[0]
+    return P

@@ -14,8 +14,9 @@ def scored_sizes(n_candidates: int) -> list[int]:
 
 def agreement(in_data: Indices, on_map: Indices, n_candidates: int) -> float:
     """The share of neighbours in both lists, from 0 by chance to 1, averaged over the sizes."""
+    sizes = [size for size in scored_sizes(n_candidates) if size <= in_data.shape[1]] or [1]
     shares = []
-    for size in scored_sizes(n_candidates):
+    for size in sizes:
         both = np.sort(np.hstack([in_data[:, :size], on_map[:, :size]]), axis=1)
         recall = np.count_nonzero(both[:, 1:] == both[:, :-1]) / (len(both) * size)
         chance = size / n_candidates

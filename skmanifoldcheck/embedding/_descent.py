@@ -1,19 +1,15 @@
-"""Optimising a map: openTSNE's embedding object, with our gradient and our descent."""
+"""Optimising a map."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import numpy as np
-from joblib import effective_n_jobs
-from openTSNE import TSNEEmbedding
-from openTSNE.affinity import Affinities
-from openTSNE.tsne import gradient_descent
 from scipy import sparse
-from tqdm import tqdm
 
 from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._parallel import worker_count
 from skmanifoldcheck._validation import Floats
+from skmanifoldcheck.embedding._affinities import MAX_SHORT_ROWS
 from skmanifoldcheck.embedding._gradient import Divergence
 from skmanifoldcheck.embedding._tree import Singles
 
@@ -27,61 +23,44 @@ _GROWTH_PER_PRESSURE = 3.0
 _MAX_GROWTH = 0.02
 
 
-def optimize(
+def descend(
     start: Floats,
     P: sparse.csr_array,
-    *,
     exaggeration: float,
     n_iter: int,
     n_jobs: int | None,
     verbose: bool,
 ) -> tuple[Floats, float]:
-    """The map that descent reaches from ``start``, and its divergence from P."""
-    affinities = Affinities()
-    affinities.P = P
-    n_threads = min(effective_n_jobs(n_jobs), max(1, len(start) // _MIN_ROWS_PER_THREAD))
-    with ThreadPoolExecutor(n_threads) as pool:  # joblib takes longer to dispatch than a step
-        embedding = TSNEEmbedding(
-            start,
-            affinities,
-            negative_gradient_method=Divergence(
-                len(start), pool if n_threads > 1 else None, n_threads
-            ),
-            optimizer=AnnealedDescent(),
-        )
-        embedding.optimize(n_iter, exaggeration=exaggeration, verbose=verbose, inplace=True)
-    return np.array(embedding), embedding.kl_divergence
-
-
-class AnnealedDescent(gradient_descent):
-    """Momentum descent with a step for each row, a fading exaggeration and a growing map.
+    """The map that momentum descent reaches from ``start``, and its divergence from P.
 
     Each row's step is inverse to its total affinity, which bounds the curvature there. Plain
     descent spends most of its steps on slowly inflating the map, so once the exaggeration has
     faded the map is scaled up for as long as that clearly lowers the divergence.
     """
-
-    def __call__(
-        self,
-        embedding: Floats,
-        P: sparse.csr_array,
-        n_iter: int,
-        objective_function: Callable[..., tuple[float, Singles]],
-        exaggeration: float,
-        verbose: bool,
-        **_: Any,
-    ) -> tuple[float, Floats]:
-        points = np.array(embedding, dtype=np.float32)
-        velocity = np.zeros_like(points)
-        rates = (_RATE / P.sum(axis=1)).astype(np.float32)
-        n_annealing = min(n_iter // 2, _MAX_ANNEALING_STEPS)
-        fading = np.linspace(exaggeration**-0.5, 1, n_annealing) ** -2  # slowest as it nears 1
-        schedule = fading.tolist() + [1.0] * (n_iter - n_annealing)
-        for factor in tqdm(schedule, "t-SNE", unit="step") if verbose else schedule:
-            gradient = np.ascontiguousarray(objective_function(points, P, exaggeration=factor)[1])
+    points = np.array(start, dtype=np.float32, order="C")
+    velocity = np.zeros_like(points)
+    rates = (_RATE / P.sum(axis=1)).astype(np.float32)
+    n_threads = min(worker_count(n_jobs), max(1, len(start) // _MIN_ROWS_PER_THREAD))
+    with ThreadPoolExecutor(n_threads) as pool:  # joblib takes longer to dispatch than a step
+        objective = Divergence(P, pool if n_threads > 1 else None, n_threads)
+        for step, factor in enumerate(_schedule(exaggeration, n_iter, verbose)):
+            # The repulsion changes slowly under exaggeration, and always on a long table.
+            is_slow = factor > 1 or len(points) > MAX_SHORT_ROWS
+            gradient = objective.gradient(points, factor, reuse=is_slow and step % 2 == 1)
             _step(points, velocity, gradient, rates, factor)
-        embedding[:] = points
-        return objective_function(points, P, should_eval_error=True)[0], embedding
+        return points.astype(np.float64), objective.value(points)
+
+
+def _schedule(exaggeration: float, n_iter: int, verbose: bool) -> Iterable[float]:
+    """The exaggeration at each step, which fades slowest as it nears 1."""
+    n_annealing = min(n_iter // 2, _MAX_ANNEALING_STEPS)
+    fading = np.linspace(exaggeration**-0.5, 1, n_annealing) ** -2
+    factors = fading.tolist() + [1.0] * (n_iter - n_annealing)
+    if not verbose:
+        return factors
+    from tqdm import tqdm
+
+    return tqdm(factors, "t-SNE", unit="step")
 
 
 @kernel(fastmath=True)

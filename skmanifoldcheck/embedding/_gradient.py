@@ -1,5 +1,6 @@
-"""The t-SNE objective and its gradient, as a ``negative_gradient_method`` of openTSNE."""
+"""The t-SNE objective and its gradient."""
 
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from functools import partial
 from itertools import pairwise
@@ -21,50 +22,49 @@ _FINE_ANGLE = 0.15  # for the one pass that reports the divergence
 class Divergence:
     """The Kullback-Leibler divergence of a map's affinities from P, and its gradient.
 
-    As in openTSNE, the gradient omits its constant factor of 4. With a pool, each sum is cut
+    The gradient omits its constant factor of 4. With a pool, each sum is cut
     into ``n_parts`` by rows; every row's sum is the same however they are cut.
     """
 
-    def __init__(self, n_points: int, pool: Executor | None = None, n_parts: int = 1) -> None:
-        self._tree = CellTree(n_points)
-        self._repulsion = np.empty((4, n_points), np.float32)
+    def __init__(self, P: sparse.csr_array, pool: Executor | None = None, n_parts: int = 1) -> None:
+        self._P = P
+        self._tree = CellTree(P.shape[0])
+        self._repulsion = np.empty((4, P.shape[0]), np.float32)
         self._pool = pool
         self._n_parts = n_parts
 
-    def __call__(
-        self,
-        embedding: NDArray[np.floating],
-        P: sparse.csr_array,
-        *,
-        exaggeration: float = 1.0,
-        should_eval_error: bool = False,
-        **_: Any,
-    ) -> tuple[float, Singles]:
-        """The divergence (NaN unless it is asked for) and the gradient."""
+    def gradient(
+        self, embedding: NDArray[np.floating], exaggeration: float = 1.0, *, reuse: bool = False
+    ) -> Singles:
+        """The gradient; ``reuse`` keeps the last repulsion, which changes slowly."""
         points = kernel_points(embedding)
         gradient = np.empty_like(points)
-        # On a line, a cell's whole radius points at the target, and so costs more accuracy.
-        fine = should_eval_error or embedding.shape[1] == 1
-        self._sum_forces(points, P, _FINE_ANGLE if fine else _ANGLE, gradient)
-        normalizer = _subtract_repulsion(gradient, exaggeration, self._repulsion)
-        error = _divergence(points, P, normalizer) if should_eval_error else np.nan
-        return error, gradient[:, : embedding.shape[1]]
+        pull = partial(attract, points, points, self._P, out=gradient)
+        jobs = self._start(pull, [slice(*part) for part in self._parts(len(points))])
+        if not reuse:
+            # On a line, a cell's whole radius points at the target, and so costs more accuracy.
+            self._repel(points, _FINE_ANGLE if embedding.shape[1] == 1 else _ANGLE)
+        list(jobs)
+        _subtract_repulsion(gradient, exaggeration, self._repulsion)
+        return np.ascontiguousarray(gradient[:, : embedding.shape[1]])
 
-    def _sum_forces(self, points: Singles, P: sparse.csr_array, angle: float, out: Singles) -> None:
+    def value(self, embedding: NDArray[np.floating]) -> float:
+        """The divergence."""
+        points = kernel_points(embedding)
+        self._repel(points, _FINE_ANGLE)
+        normalizer = _subtract_repulsion(np.zeros_like(points), 1.0, self._repulsion)
+        return _divergence(points, self._P, normalizer)
+
+    def _repel(self, points: Singles, angle: float) -> None:
         tree = self._tree
-        pull = partial(attract, points, points, P, out=out)
-        push = partial(tree.repel, tree.axes, rows=tree.order, angle=angle, out=self._repulsion)
-        if self._pool is None:
-            pull(slice(0, len(points)))
-            tree.build(points)
-            push(tree.groups)
-            return
-        jobs = [self._pool.submit(pull, slice(*part)) for part in self._parts(len(points))]
         tree.build(points)
-        for first, last in self._parts(len(tree.groups) - 1):
-            jobs.append(self._pool.submit(push, tree.groups[first : last + 1]))
-        for job in jobs:
-            job.result()
+        push = partial(tree.repel, tree.axes, rows=tree.order, angle=angle, out=self._repulsion)
+        parts = self._parts(len(tree.groups) - 1)
+        list(self._start(push, [tree.groups[first : last + 1] for first, last in parts]))
+
+    def _start(self, job: Callable[[Any], None], parts: list[Any]) -> Iterator[None]:
+        """Set a job going on each part. All are done once the result has been run through."""
+        return self._pool.map(job, parts) if self._pool else map(job, parts)
 
     def _parts(self, count: int) -> list[tuple[int, int]]:
         return list(pairwise(count * part // self._n_parts for part in range(self._n_parts + 1)))

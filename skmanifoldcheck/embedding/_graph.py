@@ -1,126 +1,117 @@
-"""The distinct rows of a table and their neighbours: all that t-SNE needs to know of it."""
+"""One neighbour search, and any number of t-SNE maps from it."""
 
-from dataclasses import dataclass
+import warnings
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
-from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._validation import Floats, Indices, Table, check_size, precision_of
-from skmanifoldcheck.distances import Metric, MetricSpace, Neighbors, metric_space
+from skmanifoldcheck._validation import (
+    Floats,
+    Seed,
+    Table,
+    check_choice,
+    check_table,
+    child_seeds,
+    make_rng,
+)
+from skmanifoldcheck.distances import Metric
+from skmanifoldcheck.embedding._affinities import MAX_PERPLEXITY_PER_NEIGHBOR, neighbor_count
+from skmanifoldcheck.embedding._initialization import principal_layout, standard_layout
+from skmanifoldcheck.embedding._map import N_ITER, Map, Problem, pose, solve
+from skmanifoldcheck.embedding._placement import place
+from skmanifoldcheck.embedding._search import relative_squares, search
 
-MAX_PAIRS = 300_000_000
-MAX_SCANNED_ROWS = 200_000
 
-_ANGULAR_METRICS = ("cosine", "correlation")
+class TSNEGraph:
+    """A table's neighbours, from which the maps of `CosineTSNE` are made with no new search.
 
-
-@dataclass(frozen=True, eq=False)
-class DistinctRows:
-    """A table's rows under a metric, with those at distance 0 from each other merged.
+    Parameters
+    ----------
+    X : ndarray or CSR matrix of shape (n_samples, n_features)
+        A validated table of two rows or more.
+    metric : str or callable, default="euclidean"
+    max_perplexity : float, default=50
+        The largest that `embed` will be asked for.
+    n_jobs : int, default=None
 
     Attributes
     ----------
-    metric : str or callable
-    space : MetricSpace
-        The distinct rows.
-    firsts : ndarray of shape (n_distinct,)
-        The first row of the table that each of them stands for.
-    inverse : ndarray of shape (n_samples,)
-        The distinct row that stands for each row of the table.
+    rows : MappedRows
+    squares : Neighbors
+        Of the distinct rows, with squared distances in each row's own unit.
     """
 
-    metric: Metric
-    space: MetricSpace
-    firsts: Indices
-    inverse: Indices
+    def __init__(
+        self,
+        X: Table,
+        *,
+        metric: Metric = "euclidean",
+        max_perplexity: float = 50,
+        n_jobs: int | None = None,
+    ) -> None:
+        k = neighbor_count(max_perplexity, X.shape[0] - 1)
+        self.rows, neighbors = search(X, metric, k, n_jobs)
+        self._sparseness = (neighbors.distances[:, :3] / 3).sum(axis=1)
+        self.squares = relative_squares(neighbors, metric)
+        self._n_wanted = neighbor_count(max_perplexity, len(self.rows.first) - 1)
 
-    def query(self, X: Table, k: int, n_jobs: int | None) -> Neighbors:
-        """The distinct rows that are nearest to new rows, with `relative_squares`."""
-        if self.metric == "precomputed":
-            X = X[:, self.firsts]
-        found = self.space.query(X, k, approximate=True, n_jobs=n_jobs)
-        return relative_squares(found, self.metric)
+    def usable_perplexity(self, perplexity: float, *, warn: bool = False) -> float:
+        """The perplexity, or the largest for which the rows have enough neighbours."""
+        n_rows, k = self.squares.indices.shape
+        limit, cause = (n_rows - 1) / 3, f"{n_rows} distinct rows"
+        if k < self._n_wanted and MAX_PERPLEXITY_PER_NEIGHBOR * k < limit:
+            limit, cause = MAX_PERPLEXITY_PER_NEIGHBOR * k, f"a graph of {k} neighbours a row"
+        limit = max(1.0, limit)
+        if warn and perplexity > limit:
+            message = f"perplexity={perplexity:g} is too large for {cause}; using {limit:.4g}."
+            warnings.warn(message, stacklevel=3)
+        return min(float(perplexity), limit)
 
+    def embed(
+        self,
+        perplexity: float = 30,
+        *,
+        init: Floats | None = None,
+        random_state: Seed = 0,
+        max_iter: int = N_ITER,
+        n_jobs: int | None = None,
+    ) -> Map:
+        """A map of every row: in the plane, or with as many columns as a given ``init``."""
+        n_components, start = (2, "pca") if init is None else (init.shape[1], init)
+        problem = self.pose(perplexity, n_components, start, random_state, n_jobs)
+        return solve(problem, n_iter=max_iter, n_jobs=n_jobs)
 
-def neighbor_graph(
-    X: Table, metric: Metric, k: int, n_jobs: int | None
-) -> tuple[DistinctRows, Neighbors]:
-    """The distinct rows, and up to k neighbours of each, in the metric's own distances."""
-    n_rows = X.shape[0]
-    way_out = "lower the perplexity, or fit on a sample and transform the rest"
-    check_size(n_rows * min(k, n_rows), MAX_PAIRS, "t-SNE", way_out, unit="neighbour pairs")
-    metric = "euclidean" if metric == "sqeuclidean" else metric  # the same map, and no overflow
-    space = metric_space(X, metric)
-    firsts = inverse = np.arange(n_rows)
-    if isinstance(space.coordinates, np.ndarray):
-        labels = _equal_rows(space.coordinates)  # saves searching twice
-    else:
-        way_out = "reduce it to dense rows under a Euclidean or cosine metric, or fit on a sample"
-        check_size(n_rows, MAX_SCANNED_ROWS, "t-SNE that compares every pair", way_out)
-        labels = firsts
-    # Rows on one ray differ in direction by the round-off of their numbers.
-    zero = precision_of(X) ** 2 if metric in _ANGULAR_METRICS else 0.0
-    while True:
-        kept, merged = _first_of_each(labels)
-        firsts, inverse = firsts[kept], merged[inverse]
-        if len(firsts) < 2:
-            raise ValueError(_nothing_to_map(metric, X.shape[1]))
-        if len(firsts) < space.n_rows:
-            del space
-            rows = np.ix_(firsts, firsts) if metric == "precomputed" else firsts
-            space = metric_space(X[rows], metric)
-        neighbors = space.neighbors(min(k, len(firsts) - 1), approximate=True, n_jobs=n_jobs)
-        if neighbors.distances[:, 0].min() > zero:
-            return DistinctRows(metric, space, firsts, inverse), neighbors
-        labels = _coincident_rows(neighbors, zero)
+    def pose(
+        self,
+        perplexity: float,
+        n_components: int,
+        init: str | Table,
+        random_state: Seed,
+        n_jobs: int | None,
+    ) -> Problem:
+        """All that the descent needs, so that the graph can be let go before it starts."""
+        jitter_seed, layout_seed = child_seeds(random_state, 2)
+        layout = standard_layout(self._layout(init, n_components, layout_seed))
+        perplexity = self.usable_perplexity(perplexity)
+        return pose(self.squares, layout, self.rows.inverse, perplexity, jitter_seed, n_jobs)
 
+    def place(
+        self, embedding: Floats, X: Table, *, perplexity: float = 30, n_jobs: int | None = None
+    ) -> Floats:
+        """Positions for other validated rows on one of the maps, as `CosineTSNE.transform`."""
+        return place(self.rows, embedding, X, self.usable_perplexity(perplexity), n_jobs)
 
-def relative_squares(neighbors: Neighbors, metric: Metric) -> Neighbors:
-    """Squared distances as shares of each row's largest. Angular distances are squares."""
-    farthest = neighbors.distances[:, -1:]
-    if np.isinf(farthest).any():
-        raise ValueError(f"Row {farthest.argmax()} is so far out that its distances overflow.")
-    shares = neighbors.distances / np.where(farthest > 0, farthest, 1.0)
-    if metric not in _ANGULAR_METRICS:
-        shares *= shares
-    return Neighbors(neighbors.indices, shares)
+    @cached_property
+    def _principal_layout(self) -> Floats:
+        return principal_layout(self.rows.space, self._sparseness, self.squares)
 
-
-def _nothing_to_map(metric: Metric, n_columns: int) -> str:
-    if metric in _ANGULAR_METRICS:
-        return (
-            f"All rows lie on one ray (n_features={n_columns}), so they are identical under "
-            f"{metric} distance; if their lengths differ, use metric='euclidean'."
-        )
-    return f"All rows are identical under metric={metric!r}, so there is nothing to map."
-
-
-def _equal_rows(points: Floats) -> Indices:
-    """A label for each row, shared by equal rows. The table is not copied."""
-    if not points.size:  # the metric has dropped every column as constant
-        return np.zeros(len(points), np.intp)
-    rows = np.ascontiguousarray(points).view((np.void, points[0].nbytes)).ravel()
-    order = rows.argsort()
-    changes = [
-        rows[order[1:][block]] != rows[order[:-1][block]]
-        for block in row_blocks(len(rows) - 1, points.shape[1])
-    ]
-    labels = np.zeros_like(order)
-    labels[order[1:]] = np.concatenate(changes).cumsum()
-    return labels
-
-
-def _coincident_rows(neighbors: Neighbors, zero: float) -> Indices:
-    """A label for each row, shared by neighbours at distance 0."""
-    rows, ranks = np.nonzero(neighbors.distances <= zero)
-    ends = rows, neighbors.indices[rows, ranks]
-    links = sparse.coo_array((np.ones(len(rows)), ends), (len(neighbors.indices),) * 2)
-    return connected_components(links, directed=False)[1]
-
-
-def _first_of_each(labels: Indices) -> tuple[Indices, Indices]:
-    """The first position of each label, rising, and each position's place among those."""
-    _, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True)
-    return np.unique(firsts[inverse], return_inverse=True)
+    def _layout(self, init: str | Table, n_components: int, seed: int) -> Floats:
+        if np.ndim(init):
+            layout, shape = check_table(init, name="init"), (len(self.rows.inverse), n_components)
+            if layout.shape != shape:
+                raise ValueError(f"init must have shape {shape}; got {layout.shape}.")
+            return layout[self.rows.first]
+        check_choice(init, "init", ("pca", "random"))
+        if init == "random":
+            return make_rng(seed).normal(size=(len(self.rows.first), n_components))
+        return self._principal_layout[:, :n_components]

@@ -1,18 +1,15 @@
 """One map, from a neighbour graph that may serve many."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import Neighbors
-from skmanifoldcheck.embedding._affinities import (
-    conditional_probabilities,
-    joint_probabilities,
-    neighbor_count,
-)
+from skmanifoldcheck.embedding._affinities import conditional_matrix, joint_probabilities
 from skmanifoldcheck.embedding._attraction import kernel_points
+from skmanifoldcheck.embedding._descent import descend
 from skmanifoldcheck.embedding._tree import CellTree
 
 EXAGGERATION = 12.0
@@ -21,47 +18,47 @@ _JITTER = 1e-3
 
 
 class Map(NamedTuple):
+    """A position for every row of the table, and the objective there."""
+
     points: Floats
     kl_divergence: float
 
 
-def usable_perplexity(perplexity: float, n_rows: int, *, warn: bool) -> float:
-    """The perplexity, or the largest for which the table has enough neighbours."""
-    limit = max(1.0, (n_rows - 1) / 3)
-    if warn and perplexity > limit:
-        warnings.warn(
-            f"perplexity={perplexity:g} is too large for {n_rows} distinct rows; "
-            f"using {limit:.4g}.",
-            stacklevel=3,
-        )
-    return min(float(perplexity), limit)
+class Problem(NamedTuple):
+    """The distinct rows' start and conditional probabilities, and each table row's place there."""
+
+    start: Floats
+    probabilities: sparse.csr_array
+    places: Indices
 
 
-def fit_map(
+def pose(
     squares: Neighbors,
     layout: Floats,
+    inverse: Indices,
     perplexity: float,
     seed: int,
+    n_jobs: int | None,
+) -> Problem:
+    """The problem of mapping rows, from their neighbours and a starting layout of unit spread."""
+    order = _spatial_order(layout)
+    start = layout[order] + np.random.default_rng(seed).normal(scale=_JITTER, size=layout.shape)
+    probabilities = conditional_matrix(squares, perplexity, order, n_jobs)
+    return Problem(start, probabilities, np.argsort(order)[inverse])
+
+
+def solve(
+    problem: Problem,
     *,
     exaggeration: float = EXAGGERATION,
     n_iter: int = N_ITER,
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> Map:
-    """Map rows from their neighbours' squared distances and a starting layout of any scale."""
-    from skmanifoldcheck.embedding._descent import optimize  # openTSNE is slow to import
-
-    layout = layout / (layout.std(axis=0).max() or 1.0)
-    order = _spatial_order(layout)
-    start = layout[order]
-    start += np.random.default_rng(seed).normal(scale=_JITTER, size=start.shape)
-    k = neighbor_count(perplexity, squares.indices.shape[1])
-    conditional = conditional_probabilities(squares.distances[:, :k], perplexity, n_jobs)
-    P = joint_probabilities(squares.indices[:, :k], conditional, order)
-    points, divergence = optimize(
-        start, P, exaggeration=exaggeration, n_iter=n_iter, n_jobs=n_jobs, verbose=verbose
-    )
-    return Map(points[np.argsort(order)], divergence)
+    """The map that descent reaches."""
+    P = joint_probabilities(problem.probabilities)
+    points, divergence = descend(problem.start, P, exaggeration, n_iter, n_jobs, verbose)
+    return Map(points[problem.places], divergence)
 
 
 def _spatial_order(layout: Floats) -> Indices:

@@ -3,21 +3,32 @@
 import numpy as np
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
-from skmanifoldcheck._validation import Floats
+from skmanifoldcheck._validation import Floats, Table
 from skmanifoldcheck.distances import Neighbors
-from skmanifoldcheck.embedding._affinities import conditional_probabilities, neighbor_matrix
+from skmanifoldcheck.embedding._affinities import (
+    MAX_PERPLEXITY_PER_NEIGHBOR,
+    conditional_probabilities,
+    neighbor_count,
+    neighbor_matrix,
+)
 from skmanifoldcheck.embedding._attraction import attract, kernel_points
+from skmanifoldcheck.embedding._search import MappedRows
 from skmanifoldcheck.embedding._tree import CellTree, Singles
 
-PERPLEXITY = 10.0
+_PERPLEXITY = 10.0
 _N_STARTS = 8
 _N_ROUNDS = 4  # the repulsion changes slowly, and is summed once a round
 _STEPS_PER_ROUND = 5
 _ANGLE = 0.7
 
 
-def place(embedding: Floats, squares: Neighbors, perplexity: float, n_jobs: int | None) -> Floats:
-    """Positions for new rows, given their squared distances to their nearest mapped rows."""
+def place(
+    mapped: MappedRows, embedding: Floats, X: Table, perplexity: float, n_jobs: int | None
+) -> Floats:
+    """Positions for new rows, on a map that was made at some perplexity."""
+    embedding, perplexity = embedding[mapped.first], min(perplexity, _PERPLEXITY)
+    squares = mapped.query(X, neighbor_count(perplexity, len(embedding)), n_jobs)
+    perplexity = min(perplexity, max(1, MAX_PERPLEXITY_PER_NEIGHBOR * squares.indices.shape[1]))
     positions = embedding[squares.indices[:, 0]]
     # A row that was fitted keeps its position, even if an earlier step has rounded it.
     middle = squares.distances[:, squares.distances.shape[1] // 2]

@@ -1,35 +1,34 @@
 """The t-SNE estimator."""
 
+import warnings
+from functools import partial
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import get_tags
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import (
     Floats,
     Seed,
     Table,
     all_or_nothing,
-    centered,
     check_choice,
     check_number,
-    check_table,
-    child_seeds,
-    make_rng,
-    unit_scale,
     validate_table,
 )
 from skmanifoldcheck.distances import Metric, MetricTagsMixin, Neighbors, check_metric, metric_space
-from skmanifoldcheck.embedding import _placement
-from skmanifoldcheck.embedding._affinities import neighbor_count
 from skmanifoldcheck.embedding._agreement import agreement, scored_sizes
-from skmanifoldcheck.embedding._graph import DistinctRows, neighbor_graph, relative_squares
-from skmanifoldcheck.embedding._initialization import principal_layout
-from skmanifoldcheck.embedding._map import EXAGGERATION, N_ITER, fit_map, usable_perplexity
+from skmanifoldcheck.embedding._graph import TSNEGraph
+from skmanifoldcheck.embedding._map import EXAGGERATION, N_ITER, solve
+from skmanifoldcheck.embedding._placement import place
+from skmanifoldcheck.metrics import rank_prediction
 
 _DEFAULT_PERPLEXITY = 30
+_N_PREDICTING_NEIGHBORS = 10
 
 
 class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -43,15 +42,17 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         The dimension of the map.
     perplexity : float, default=30
         The effective number of neighbours of each row; at least 1. It is lowered to a third of
-        the other distinct rows if there are too few, with a warning unless it is the default.
+        the other distinct rows if there are too few, or to three quarters of the neighbours in a
+        given graph, with a warning unless it is the default.
     metric : str or callable, default="cosine"
         A name from `scipy.spatial.distance`, a function of two rows, ``"precomputed"``,
         ``"geodesic"``, ``"diffusion"`` or ``"resistance"``. Affinities are Gaussian in this
         distance. Cosine, correlation and squared Euclidean distances are squares already, and
-        are not squared again.
-    score_metric : str or callable, default="cosine"
-        The distance by which `score` judges the map. Keep it fixed in a grid search. With
-        ``metric="precomputed"`` the given distances are used instead.
+        are not squared again. Cosine distance ignores how far a row is from the origin, so it
+        draws a flat, centred table as a circle, with a warning.
+    score_metric : str, callable or None, default=None
+        The distance by which `score` judges the map. None uses no distance, so that a grid
+        search can choose ``metric``. With ``metric="precomputed"`` the given distances judge.
     init : {"pca", "random"} or array-like of shape (n_samples, n_components), default="pca"
         The starting layout. Its scale does not matter. ``"pca"`` follows ``metric``: under
         cosine distance it takes the principal components of the unit rows.
@@ -89,9 +90,6 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
     ----------
     L. van der Maaten and G. Hinton (2008), "Visualizing data using t-SNE".
 
-    P. G. Poličar, M. Stražar and B. Zupan (2024), "openTSNE: a modular Python library for t-SNE
-    dimensionality reduction and embedding".
-
     Examples
     --------
     >>> from sklearn.datasets import load_digits
@@ -100,7 +98,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
     >>> tsne = CosineTSNE().fit(X[:500])
     >>> tsne.embedding_.shape, tsne.transform(X[500:600]).shape
     ((500, 2), (100, 2))
-    >>> tsne.score(X[500:600]) > 0.5
+    >>> tsne.score(X[500:600]) > 0.4
     True
     """
 
@@ -110,7 +108,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         *,
         perplexity: float = _DEFAULT_PERPLEXITY,
         metric: Metric = "cosine",
-        score_metric: Metric = "cosine",
+        score_metric: Metric | None = None,
         init: str | Table = "pca",
         early_exaggeration: float = EXAGGERATION,
         max_iter: int = N_ITER,
@@ -136,7 +134,9 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         Parameters
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            With ``metric="precomputed"``, a square matrix of distances.
+            With ``metric="precomputed"``, a square matrix of distances, or a sparse one that
+            holds each row's distances to its neighbours, as `KNeighborsTransformer` and scanpy's
+            ``obsp["distances"]`` do.
         y : ignored
 
         Returns
@@ -145,31 +145,32 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         """
         self._check_parameters()
         X = validate_table(self, X, min_rows=2, accept_sparse=True, keep_float32=True)
-        k = neighbor_count(self.perplexity, X.shape[0] - 1)
-        rows, neighbors = neighbor_graph(X.astype(float, copy=False), self.metric, k, self.n_jobs)
+        graph = TSNEGraph(
+            X.astype(float, copy=False),
+            metric=self.metric,
+            max_perplexity=self.perplexity,
+            n_jobs=self.n_jobs,
+        )
         chosen = self.perplexity != _DEFAULT_PERPLEXITY
-        perplexity = usable_perplexity(self.perplexity, rows.space.n_rows, warn=chosen)
-        jitter_seed, layout_seed = child_seeds(self.random_state, 2)
-        layout = self._layout(rows, neighbors, layout_seed)
-        neighbors = relative_squares(neighbors, self.metric)
-        points, self.kl_divergence_ = fit_map(
-            neighbors,
-            layout,
-            perplexity,
-            jitter_seed,
+        self.perplexity_ = graph.usable_perplexity(self.perplexity, warn=chosen)
+        problem = graph.pose(
+            self.perplexity_, self.n_components, self.init, self.random_state, self.n_jobs
+        )
+        self._rows = graph.rows
+        self._warn_of_circle(X.shape[1])
+        del graph  # the largest thing in memory
+        self.embedding_, self.kl_divergence_ = solve(
+            problem,
             exaggeration=self.early_exaggeration,
             n_iter=self.max_iter,
             n_jobs=self.n_jobs,
             verbose=self.verbose,
         )
-        self.embedding_ = points[rows.inverse]
-        self.perplexity_ = perplexity
         self.n_iter_ = self.max_iter
         self._n_features_out = self.n_components
-        self._rows = rows
-        # Under another metric, `score` needs the rows themselves.
+        # Under another metric, or none, `score` needs the rows themselves.
         same_metric = self.metric in ("precomputed", self.score_metric)
-        self._scored_rows = None if same_metric else X[rows.firsts]
+        self._scored_rows = None if same_metric else X[self._rows.first]
         return self
 
     def fit_transform(self, X: Table, y: object = None) -> Floats:
@@ -195,9 +196,11 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
     def score(self, X: Table, y: object = None) -> float:
         """How well held-out rows land among their true neighbours; higher is better.
 
-        This is the share of a row's nearest fitted rows under ``score_metric`` that are also
-        its nearest on the map, rescaled so that chance gives 0 and a perfect map 1, and averaged
-        over neighbourhoods of 4, 8, 16, 32 and 64 rows, up to a third of the fitted rows.
+        By default this is `~skmanifoldcheck.metrics.rank_prediction` from a row's 10 nearest
+        fitted rows on the map. With a ``score_metric`` or precomputed distances, it is the share
+        of a row's nearest fitted rows that are also its nearest on the map, averaged over
+        neighbourhoods of 4, 8, 16, 32 and 64 rows, up to a third of the fitted rows. Either way
+        chance gives 0 and a perfect map 1.
 
         Parameters
         ----------
@@ -210,19 +213,26 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         float
         """
         X = self._new_rows(X)
-        n_fitted = self._rows.space.n_rows
-        k = scored_sizes(n_fitted)[-1]
+        fitted = metric_space(self.embedding_[self._rows.first])
+        on_map = partial(fitted.query, self._place(X), n_jobs=self.n_jobs)
+        k = scored_sizes(fitted.n_rows)[-1]
         if self._scored_rows is None:
             in_data = self._rows.query(X, k, self.n_jobs)
+        elif self.score_metric is not None:
+            in_data = self._true_neighbors(self._scored_rows, X, k, self.score_metric)
         else:
-            in_data = self._true_neighbors(self._scored_rows, X, k)
-        fitted = metric_space(self.embedding_[self._rows.firsts])
-        on_map = fitted.query(self._place(X), k, n_jobs=self.n_jobs)
-        return agreement(in_data.indices, on_map.indices, n_fitted)
+            k = min(_N_PREDICTING_NEIGHBORS, max(1, fitted.n_rows // 3))
+            return rank_prediction(self._scored_rows, X, on_map(k).indices)
+        return agreement(in_data.indices, on_map(k).indices, fitted.n_rows)
 
-    def _true_neighbors(self, fitted: Table, X: Table, k: int) -> Neighbors:
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _true_neighbors(self, fitted: Table, X: Table, k: int, metric: Metric) -> Neighbors:
         try:
-            space = metric_space(fitted.astype(float, copy=False), self.score_metric)
+            space = metric_space(fitted.astype(float, copy=False), metric)
             return space.query(X, k, approximate=True, n_jobs=self.n_jobs)
         except ValueError as error:
             raise ValueError(f"score_metric does not suit these rows. {error}") from error
@@ -234,29 +244,35 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         check_number(self.max_iter, "max_iter", integer=True, low=1)
         if np.ndim(self.init) == 0:
             check_choice(self.init, "init", ("pca", "random"))
-        check_metric(self.score_metric, "score_metric")
+        if self.score_metric is not None:
+            check_metric(self.score_metric, "score_metric")
         if self.score_metric == "precomputed" and self.metric != "precomputed":
             raise ValueError("score_metric can be 'precomputed' only if metric is too.")
 
-    def _layout(self, rows: DistinctRows, neighbors: Neighbors, seed: int) -> Floats:
-        if not isinstance(self.init, str):
-            layout = check_table(self.init, name="init")
-            shape = len(rows.inverse), self.n_components
-            if layout.shape != shape:
-                raise ValueError(f"init must have shape {shape}; got {layout.shape}.")
-            return centered(layout[rows.firsts] / unit_scale(layout))
-        if self.init == "random":
-            return make_rng(seed).normal(size=(rows.space.n_rows, self.n_components))
-        return principal_layout(rows.space, neighbors, self.n_components)
+    def _warn_of_circle(self, n_columns: int) -> None:
+        if self.metric == "cosine" and self._rows.space is not None:
+            directions = self._rows.space.coordinates
+            if n_columns == 2 or _lie_round_a_circle(directions):
+                warnings.warn(
+                    "These rows lie in or near a plane through the origin, where cosine distance "
+                    "sees only their angle. The map is a circle or its arcs whatever their shape; "
+                    "use metric='euclidean'.",
+                    stacklevel=4,
+                )
 
     def _new_rows(self, X: Table) -> Table:
         check_is_fitted(self, "embedding_")
-        return validate_table(self, X, reset=False, accept_sparse=get_tags(self).input_tags.sparse)
+        return validate_table(self, X, reset=False, accept_sparse=True)
 
     def _place(self, X: Table) -> Floats:
-        perplexity = min(self.perplexity_, _placement.PERPLEXITY)
-        k = neighbor_count(perplexity, self._rows.space.n_rows)
-        squares = self._rows.query(X, k, self.n_jobs)
-        return _placement.place(
-            self.embedding_[self._rows.firsts], squares, perplexity, self.n_jobs
-        )
+        return place(self._rows, self.embedding_, X, self.perplexity_, self.n_jobs)
+
+
+def _lie_round_a_circle(directions: Table) -> bool:
+    """Whether unit rows point all ways, but nearly all within one plane."""
+    rows = directions[sample_rows(directions.shape[0], 200)]
+    if rows.shape[0] < 20 or np.linalg.norm(rows.mean(axis=0)) > 0.5:
+        return False
+    cosines = rows @ rows.T
+    shares = np.linalg.eigvalsh(cosines.toarray() if sparse.issparse(cosines) else cosines)
+    return bool(shares[-2:].sum() > 0.8 * rows.shape[0])

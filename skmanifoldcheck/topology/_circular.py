@@ -17,15 +17,22 @@ _N_RIVALS = 3  # other live loops, which an angle should not wind round as well
 _FALLOFF = 8
 
 
-def loop_angles(D: Floats, loops: Records, chosen: Indices) -> Floats:
-    """Radians of shape (n_rows, len(chosen)); NaN for a loop without an integer cocycle."""
+def loop_angles(
+    D: Floats, loops: Records, chosen: Indices, lengths: Floats | None = None
+) -> Floats:
+    """Radians of shape (n_rows, len(chosen)); NaN for a loop without an integer cocycle.
+
+    The angles advance evenly with ``lengths``, which are the distances D by default.
+    """
     births, deaths = D[ends(loops["birth"])], D[ends(loops["death"])]
     angles = np.empty((len(D), len(chosen)))
     for group, start, stop in _contemporaries(births[chosen], deaths[chosen]):
         radius = _reading_radius(D, deaths, start, stop)
         alive = np.flatnonzero((births <= radius) & (radius < deaths))
         basis = np.append(chosen[group], np.setdiff1d(alive, chosen[group])[:_N_RIVALS])
-        found = _angles_at(D, radius, loops[deaths <= radius], loops[basis])
+        found = _angles_at(
+            D, D if lengths is None else lengths, radius, loops[deaths <= radius], loops[basis]
+        )
         angles[:, group] = found[:, : len(group)]
     return angles
 
@@ -67,7 +74,7 @@ def _reading_radius(D: Floats, deaths: Floats, start: float, stop: float) -> flo
     return min(late, max(start, enough, deaths[deaths <= late].max(initial=0)))
 
 
-def _angles_at(D: Floats, radius: float, dead: Records, alive: Records) -> Floats:
+def _angles_at(D: Floats, lengths: Floats, radius: float, dead: Records, alive: Records) -> Floats:
     (slab,) = slabs_up_to(D, [radius])
     edges = slab.sorted_edges(slab.after)
     cocycles = integer_cocycles(edges, len(D), dead, alive["birth"])
@@ -77,7 +84,8 @@ def _angles_at(D: Floats, radius: float, dead: Records, alive: Records) -> Float
         return angles
     u, v = ends(edges)
     # Short edges set the pace, and dividing by degrees keeps dense stretches from being squeezed.
-    weights = np.exp(-np.square(2 * D[u, v] / radius))
+    steps = lengths[u, v]
+    weights = np.exp(-np.square(2 * steps / steps.max()))
     degrees = np.bincount(u, weights, len(D)) + np.bincount(v, weights, len(D))
     weights /= degrees[u] * degrees[v]
     graph = sparse.coo_array((weights, (u, v)), D.shape)

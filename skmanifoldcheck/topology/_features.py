@@ -12,9 +12,18 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._parallel import job_map
-from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_choice, check_number
-from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.topology._persistence import RipsPersistence
+from skmanifoldcheck._validation import (
+    Floats,
+    Table,
+    all_or_nothing,
+    check_choice,
+    check_number,
+    check_table,
+)
+from skmanifoldcheck.distances import Metric, metric_space
+from skmanifoldcheck.topology._filtration import RipsFiltration
+from skmanifoldcheck.topology._gudhi import import_gudhi
+from skmanifoldcheck.topology._persistence import rows_used
 
 _REPRESENTATIONS = ("landscape", "silhouette", "betti", "image")
 _N_LANDSCAPES = 3
@@ -35,7 +44,7 @@ class PersistenceFeatures(TransformerMixin, BaseEstimator):
         cloned for each degree, and sees the bars in their own units.
     resolution : int, default=25
         The number of points on a curve, or of pixels in an image (rounded down to a square).
-    metric, max_dimension, n_landmarks
+    metric, max_dimension, coefficients, n_landmarks
         As in :class:`RipsPersistence`.
     n_jobs : int, optional
         The number of clouds that are worked on at once.
@@ -62,6 +71,7 @@ class PersistenceFeatures(TransformerMixin, BaseEstimator):
         resolution: int = 25,
         metric: Metric = "euclidean",
         max_dimension: int = 1,
+        coefficients: int = 2,
         n_landmarks: int | str | None = "auto",
         n_jobs: int | None = None,
     ) -> None:
@@ -69,6 +79,7 @@ class PersistenceFeatures(TransformerMixin, BaseEstimator):
         self.resolution = resolution
         self.metric = metric
         self.max_dimension = max_dimension
+        self.coefficients = coefficients
         self.n_landmarks = n_landmarks
         self.n_jobs = n_jobs
 
@@ -112,10 +123,8 @@ class PersistenceFeatures(TransformerMixin, BaseEstimator):
                 "PersistenceFeatures takes a collection of clouds: a list of tables or a 3-D "
                 "array. For one table, use RipsPersistence or pass [X]."
             )
-        rips = RipsPersistence(
-            self.metric, max_dimension=self.max_dimension, n_landmarks=self.n_landmarks
-        )
-        by_cloud = job_map(partial(_finite_diagrams, rips), enumerate(clouds), self.n_jobs)
+        options = self.metric, self.max_dimension, self.coefficients, self.n_landmarks
+        by_cloud = job_map(partial(_finite_diagrams, *options), enumerate(clouds), self.n_jobs)
         return list(zip(*by_cloud, strict=True))
 
     def _scaled(self, by_degree: list[tuple[Floats, ...]]) -> list[list[Floats]]:
@@ -133,10 +142,21 @@ class PersistenceFeatures(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _finite_diagrams(rips: RipsPersistence, numbered: tuple[int, Table]) -> list[Floats]:
+def _finite_diagrams(
+    metric: Metric,
+    degree: int,
+    coefficients: int,
+    n_landmarks: int | str | None,
+    numbered: tuple[int, Table],
+) -> list[Floats]:
     number, cloud = numbered
     try:
-        diagrams = clone(rips).fit(cloud).diagrams_
+        space = metric_space(check_table(cloud, accept_sparse=True), metric)
+        n_used = rows_used(space.n_rows, degree, coefficients, n_landmarks)
+        D = space.pairwise(
+            space.landmarks(n_used).indices if n_used < space.n_rows else slice(None)
+        )
+        diagrams = RipsFiltration(D, degree, coefficients=coefficients, check_input=False).diagrams
     except ValueError as error:
         raise ValueError(f"In cloud {number}: {error}") from error
     return [bars[bars[:, 1] < np.inf] for bars in diagrams]
@@ -144,13 +164,12 @@ def _finite_diagrams(rips: RipsPersistence, numbered: tuple[int, Table]) -> list
 
 def _named(name: str, resolution: int) -> BaseEstimator:
     """A representation of bars within (0, 1), sampled at the middles of equal cells."""
-    from gudhi.representations import BettiCurve, Landscape, PersistenceImage, Silhouette
-
+    gudhi = import_gudhi("representations", "PersistenceFeatures")
     if name == "image":
         side = isqrt(resolution)
         span = [0.5 / side, 1 - 0.5 / side]
-        return PersistenceImage(1 / side, itemgetter(1), [side, side], span * 2)
+        return gudhi.PersistenceImage(1 / side, itemgetter(1), [side, side], span * 2)
     grid = {"resolution": resolution, "sample_range": [0.5 / resolution, 1 - 0.5 / resolution]}
     if name == "landscape":
-        return Landscape(_N_LANDSCAPES, **grid)
-    return Silhouette(np.ptp, **grid) if name == "silhouette" else BettiCurve(**grid)
+        return gudhi.Landscape(_N_LANDSCAPES, **grid)
+    return gudhi.Silhouette(np.ptp, **grid) if name == "silhouette" else gudhi.BettiCurve(**grid)

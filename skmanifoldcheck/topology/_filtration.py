@@ -1,9 +1,10 @@
 """Exact Vietoris-Rips persistence of a distance matrix."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
-from math import comb
+from math import comb, isqrt
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,18 +14,21 @@ from skmanifoldcheck.topology._bits import ONE, empty_sets
 from skmanifoldcheck.topology._circular import loop_angles
 from skmanifoldcheck.topology._classes import Homology, Records, no_classes
 from skmanifoldcheck.topology._edges import Edges, Slab, cut_into_slabs, ends
+from skmanifoldcheck.topology._gudhi import gudhi_edges
 from skmanifoldcheck.topology._idle import busy_edges
 from skmanifoldcheck.topology._sweep import no_labels, sweep_loops, sweep_voids
 
 Result = TypeVar("Result")
 
-MAX_ROWS = {0: 10_000, 1: 10_000, 2: 1_000}  # by the highest degree
+_MAX_ROWS = 10_000
+_MAX_SIMPLICES = comb(1_000, 3)
+_MAX_COEFFICIENTS = 2**15
 _MAX_SUMS = 2**22
-_WAY_OUT = "use landmarks, as with RipsPersistence(n_landmarks=300)"
+_WAY_OUT = "use landmarks, as with RipsPersistence(n_landmarks='auto')"
 
 
 class RipsFiltration:
-    """The persistent homology (mod 2) of a distance matrix, with what lies behind each loop.
+    """The persistent homology of a distance matrix, with what lies behind each loop.
 
     This is the engine of :class:`~skmanifoldcheck.RipsPersistence`, with less overhead for callers
     that make many matrices of their own.
@@ -33,8 +37,10 @@ class RipsFiltration:
     ----------
     D : ndarray of shape (n_samples, n_samples)
         Exactly symmetric and not negative, with a zero diagonal.
-    max_dimension : {0, 1, 2}, default=1
-        The highest degree: 0 for connected pieces, 1 for loops, 2 for voids.
+    max_dimension : int, default=1
+        The highest degree: 0 for connected pieces, 1 for loops, 2 for voids, and so on.
+    coefficients : int, default=2
+        A prime. gudhi computes the degrees above 2, and those above 0 for an odd prime.
     check_input : bool, default=True
         Whether to check D. Without the check, a matrix of another kind may crash the process.
 
@@ -42,10 +48,12 @@ class RipsFiltration:
     ----------
     diagrams : list of ndarray of shape (n_bars, 2)
         Birth and death for each degree from 0, longest bar first.
+    edges : list of ndarray of int of shape (n_bars, 2, 2)
+        For each bar, the two rows of its birth edge and then of its death edge.
     enclosing_radius : float
         The least distance within which one row has all the others; no finite bar lasts longer.
     loops : ndarray
-        The records behind ``diagrams[1]``, followed by those of bars without length.
+        The records of the loops mod 2, longest first, down to those without length.
 
     Examples
     --------
@@ -55,8 +63,10 @@ class RipsFiltration:
     array([[1., 2.]])
     """
 
-    def __init__(self, D: Floats, max_dimension: int = 1, *, check_input: bool = True) -> None:
-        check_exact(len(D), max_dimension)
+    def __init__(
+        self, D: Floats, max_dimension: int = 1, *, coefficients: int = 2, check_input: bool = True
+    ) -> None:
+        check_exact(len(D), max_dimension, coefficients)
         self._D = D = np.require(D, np.float64, ["C", "W", "E"])
         if check_input and not _is_distance_matrix(D):
             raise ValueError(
@@ -68,24 +78,29 @@ class RipsFiltration:
             raise ValueError("Some distances are infinite or overflow; rescale the table.")
         slabs = cut_into_slabs(D, self.enclosing_radius)
         loops, joins = _with_storage(partial(_find_loops, slabs), len(D) * min(len(D) // 8 + 1, 64))
-        self.loops, loop_diagram = _by_length(D, loops)
-        self.diagrams = [_piece_diagram(D, joins), loop_diagram][: max_dimension + 1]
-        if max_dimension == 2:
+        self.loops = loops.take(_longest_first(D[ends(loops["birth"])], D[ends(loops["death"])]))
+        edges = [_edges_of(self.loops)] if coefficients == 2 and max_dimension else []
+        if coefficients == 2 and max_dimension >= 2:
             voids, _ = _with_storage(partial(_find_voids, slabs, loops), D.size // 2 + 1)
-            self.diagrams.append(_by_length(D, voids)[1])
+            edges.append(_edges_of(voids))
+        if degrees := list(range(len(edges) + 1, max_dimension + 1)):
+            edges += gudhi_edges(D, degrees, coefficients)
+        bars = [_bars(D, each) for each in (_piece_edges(joins), *edges)]
+        self.diagrams = [diagram for diagram, _ in bars]
+        self.edges = [each for _, each in bars]
 
     @property
     def birth_edges(self) -> Indices:
         """The two rows whose edge closes each loop, of shape (n_loops, 2)."""
-        return np.column_stack(ends(self.loops["birth"][: len(self.diagrams[1])]))
+        return self.edges[1][:, 0]
 
     @property
     def death_edges(self) -> Indices:
         """The two rows whose edge fills each loop in, of shape (n_loops, 2)."""
-        return np.column_stack(ends(self.loops["death"][: len(self.diagrams[1])]))
+        return self.edges[1][:, 1]
 
     def angles(self, bars: Sequence[int]) -> Floats:
-        """Each row's angle round some loops, given by their places in ``diagrams[1]``.
+        """Each row's angle round some loops, given by their places in ``diagrams[1]`` mod 2.
 
         Returns
         -------
@@ -93,7 +108,8 @@ class RipsFiltration:
             Radians. A loop that exists only mod 2, such as that of a projective plane, has no
             angle: its column is NaN.
         """
-        return loop_angles(self._D, self.loops, np.arange(len(self.diagrams[1]))[list(bars)])
+        births, deaths = (self._D[ends(self.loops[end])] for end in ("birth", "death"))
+        return loop_angles(self._D, self.loops, np.flatnonzero(deaths > births)[list(bars)])
 
 
 def rips_diagrams(D: Floats, max_dimension: int = 1) -> list[Floats]:
@@ -101,10 +117,21 @@ def rips_diagrams(D: Floats, max_dimension: int = 1) -> list[Floats]:
     return RipsFiltration(D, max_dimension).diagrams
 
 
-def check_exact(n_rows: int, max_dimension: int) -> None:
-    """Refuse a degree that is not offered, or too many rows for it."""
-    check_number(max_dimension, "max_dimension", integer=True, low=0, high=2)
-    check_size(n_rows, MAX_ROWS[max_dimension], f"Exact H{max_dimension}", _WAY_OUT)
+def check_exact(n_rows: int, max_dimension: int, coefficients: int) -> None:
+    """Refuse a degree or a field that is not offered, or too many rows for the degree."""
+    check_number(max_dimension, "max_dimension", integer=True, low=0, high=100)
+    check_number(coefficients, "coefficients", integer=True, low=2, high=_MAX_COEFFICIENTS)
+    if any(coefficients % factor == 0 for factor in range(2, isqrt(coefficients) + 1)):
+        raise ValueError(f"coefficients must be a prime; got {coefficients}.")
+    limit = _MAX_ROWS if max_dimension < 2 else most_rows(max_dimension, _MAX_SIMPLICES)
+    check_size(n_rows, limit, f"Exact H{max_dimension}", _WAY_OUT)
+
+
+@cache
+def most_rows(degree: int, n_simplices: int) -> int:
+    """The most rows that have at most so many simplices in each dimension up to ``degree``."""
+    counts = range(1, _MAX_ROWS)
+    return bisect_right(counts, n_simplices, key=lambda n: comb(n, min(degree + 1, n // 2)))
 
 
 def _is_distance_matrix(D: Floats) -> bool:
@@ -156,17 +183,24 @@ def _feed(sweep: Callable[..., int], edges: Edges, batch: int, h: Homology, *oth
         edges = edges[sweep(edges[:batch], h, *others) :]
 
 
-def _by_length(D: Floats, bars: Records) -> tuple[Records, Floats]:
-    """The bars from long to short, and the diagram of those that have any length."""
-    diagram = np.empty((len(bars), 2))
+def _edges_of(bars: Records) -> Indices:
+    return np.array([ends(bars["birth"]), ends(bars["death"])]).transpose(2, 0, 1)
+
+
+def _piece_edges(joins: Edges) -> Indices:
+    """A piece is born with one of its rows, as an edge from that row to itself."""
+    rows = np.arange(len(joins))
+    return np.array([(rows, rows), np.where(joins, ends(joins), -1)]).transpose(2, 0, 1)
+
+
+def _longest_first(births: Floats, deaths: Floats) -> Indices:
+    return np.lexsort((births, births - deaths))
+
+
+def _bars(D: Floats, edges: Indices) -> tuple[Floats, Indices]:
+    """The diagram of the bars that have any length, and their edges."""
+    diagram = D[edges[..., 0], edges[..., 1]]
     births, deaths = diagram.T
-    births[:], deaths[:] = D[ends(bars["birth"])], D[ends(bars["death"])]
-    order = np.lexsort((births, births - deaths))
-    return bars.take(order), diagram.take(order[: np.count_nonzero(deaths > births)], axis=0)
-
-
-def _piece_diagram(D: Floats, joins: Edges) -> Floats:
-    deaths = np.sort(D[ends(joins)])[::-1]
-    diagram = np.zeros((1 + np.count_nonzero(deaths), 2))
-    diagram[0, 1], diagram[1:, 1] = np.inf, deaths[: len(diagram) - 1]
-    return diagram
+    deaths[edges[:, 1, 0] < 0] = np.inf
+    order = _longest_first(births, deaths)[: np.count_nonzero(deaths > births)]
+    return diagram.take(order, axis=0), edges.take(order, axis=0)

@@ -14,6 +14,13 @@ ANGLES = np.linspace(0, 2 * np.pi, 200, endpoint=False)
 CIRCLE = np.c_[np.cos(ANGLES), np.sin(ANGLES)]
 D = squareform(pdist(CIRCLE[::10]))
 
+
+def with_cell(table, value):
+    table = table.copy()
+    table[5, 2] = value
+    return table
+
+
 SCIPY = ["euclidean", "sqeuclidean", "cosine", "correlation", "seuclidean", "mahalanobis"]
 SCIPY += ["cityblock", "chebyshev", lambda a, b: np.abs(a - b).max()]
 GRAPH = ["geodesic", "diffusion", "resistance"]
@@ -41,13 +48,31 @@ def test_every_method_sees_the_same_distances(metric):
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
-def test_sparse_rows_give_the_dense_distances(metric):
-    dense = np.r_[X, X[:1]] * (np.r_[X, X[:1]] > -0.5)
-    space = metric_space(sparse.csr_matrix(dense), metric)
-    assert_allclose(space.pairwise(), metric_space(dense, metric).pairwise(), atol=1e-12)
-    assert_array_equal(space.pairwise(), space.pairwise().T)
-    assert_allclose(space.cross(NEW), cdist(NEW, dense, metric))
+@pytest.mark.parametrize("n_far", [0, 25, 71])
+def test_sparse_rows_give_the_dense_distances(metric, n_far):
+    dense = np.pad(np.r_[X, X[:1]] * (np.r_[X, X[:1]] > -0.5), [(0, 0), (0, 30_000)])
+    dense[:n_far, 0] += 1e6
+    space, new = metric_space(sparse.csr_matrix(dense), metric), 1.5 * dense[:9] + 1
     assert sparse.issparse(space.coordinates)
+    assert_allclose(space.pairwise(), metric_space(dense, metric).pairwise(), atol=1e-20)
+    assert_array_equal(space.pairwise(), space.pairwise().T)
+    assert_allclose(space.cross(new), cdist(new, dense, metric))
+
+
+@pytest.mark.parametrize("metric", SCIPY + GRAPH)
+def test_a_small_sparse_table_is_the_dense_one(metric):
+    space, dense = metric_space(sparse.csr_matrix(X), metric), metric_space(X, metric)
+    assert_array_equal(space.cross(sparse.csr_array(NEW)), dense.cross(NEW))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("cell", [1e20, 1e200, -1e280])
+def test_an_absurd_cell_leaves_the_other_distances_alone(cell):
+    space, others = metric_space(with_cell(X, cell)), np.arange(70) != 5
+    expected = metric_space(X[others])
+    assert_allclose(space.pairwise()[others][:, others], expected.pairwise())
+    assert_allclose(space.pairwise()[5, others], abs(cell))
+    assert_allclose(space.neighbors(4).distances[others], expected.neighbors(4).distances)
 
 
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
@@ -101,6 +126,9 @@ def test_resistance_equals_its_definition():
         (D + 0.5 * np.eye(20), "from itself"),
         (np.abs(np.corrcoef(X)), "similarities"),
         (np.corrcoef(X), "Negative"),
+        (with_cell(with_cell(np.triu(D), 1e9).T, 1e9), "symmetric"),
+        (with_cell(with_cell(D + 0.5, 1e9).T, 1e9), "from itself"),
+        (with_cell(with_cell(-D, 1e9).T, 1e9), "Negative"),
     ],
 )
 def test_bad_precomputed_matrices_are_refused(matrix, cause):
@@ -118,9 +146,17 @@ def test_round_off_asymmetry_is_accepted():
     [
         (X * (np.arange(70) != 7)[:, None], "cosine", "Row 7 is all zeros"),
         (np.r_[X, np.ones((1, 8))], "correlation", "Row 70 is constant"),
-        (X, lambda a, b: np.nan, "from row 0 to row 0"),
+        (X, lambda a, b: np.nan, r"nan from row \d+ to row \d+"),
         (X, "Euclid", "metric must be"),
-        (sparse.csr_matrix(X), "geodesic", "Sparse input"),
+        (sparse.eye_array(20_000, format="csr"), "geodesic", "sparse input.*at most"),
+        (sparse.csr_array(D), "precomputed", "full matrix"),
+        (X, lambda a, b: np.exp(-np.abs(a - b).sum()), "similarities"),
+        (X, lambda a, b: np.maximum(a - b, 0).sum(), "not symmetric"),
+        (X * 3e307, "euclidean", "overflow"),
+        (X * 1e-200, "sqeuclidean", "vanish"),
+        (with_cell(X, -1.79e308), "euclidean", "row 5, column 2"),
+        (with_cell(X, 1e300), "geodesic", "row 5, column 2"),
+        (with_cell(X, 1e20), "mahalanobis", "row 5, column 2"),
         (np.zeros((20_001, 1)), "diffusion", "at most 20,000 rows"),
     ],
 )

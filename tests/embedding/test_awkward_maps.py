@@ -132,7 +132,7 @@ def test_equidistant_rows_give_a_finite_map():
     assert np.isfinite(embed(np.eye(150))).all()
 
 
-@pytest.mark.parametrize("far", [1e3, 1e12])
+@pytest.mark.parametrize("far", [1e3, 1e12, 1e200])
 def test_one_remote_row_does_not_spoil_the_rest(far):
     X = table(300, 3)
     with_outlier = embed(np.vstack([X, np.full(3, far)]), "euclidean")[:-1]
@@ -176,4 +176,4 @@ def test_changing_the_table_after_the_fit_changes_no_score():
 
 def test_a_row_that_the_score_cannot_judge_names_score_metric():
     with pytest.raises(ValueError, match=r"score_metric .* Row 0 is all zeros"):
-        CosineTSNE(metric="euclidean").fit(table()).score(np.zeros((1, 5)))
+        CosineTSNE(metric="euclidean", score_metric="cosine").fit(table()).score(np.zeros((1, 5)))

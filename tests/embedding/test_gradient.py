@@ -4,20 +4,24 @@ import numpy as np
 import openTSNE
 import pytest
 from numpy.testing import assert_allclose
-from openTSNE.affinity import Affinities, PerplexityBasedNN
+from openTSNE.affinity import PerplexityBasedNN
 from scipy.spatial.distance import cdist
 from scipy.stats import entropy
 from sklearn.datasets import make_blobs
 
-from skmanifoldcheck.distances import metric_space
-from skmanifoldcheck.embedding._affinities import conditional_probabilities, joint_probabilities
+from skmanifoldcheck.distances import Neighbors, metric_space
+from skmanifoldcheck.embedding._affinities import (
+    conditional_matrix,
+    conditional_probabilities,
+    joint_probabilities,
+)
 from skmanifoldcheck.embedding._gradient import Divergence
 
 
 def affinities(X, perplexity=10):
     indices, distances = metric_space(X).neighbors(3 * perplexity)
-    conditional = conditional_probabilities(distances**2, perplexity)
-    return joint_probabilities(indices, conditional, np.arange(len(X)))
+    squares = Neighbors(indices, distances**2)
+    return joint_probabilities(conditional_matrix(squares, perplexity, np.arange(len(X)), None))
 
 
 def plain_forces(Y, P):
@@ -58,23 +62,26 @@ def test_gradient_equals_the_plain_sum(n_rows, tolerance, scale, n_components):
     P = affinities(make_blobs(n_rows, 5, random_state=0)[0])
     Y = scale * make_blobs(n_rows, n_components, centers=10, random_state=1)[0]
     divergence, attraction, repulsion = plain_forces(Y, P)
-    objective = Divergence(n_rows)
-    error = objective(Y, P, exaggeration=2.0)[1] - (2 * attraction - repulsion)
+    objective = Divergence(P)
+    error = objective.gradient(Y, 2.0) - (2 * attraction - repulsion)
     assert np.linalg.norm(error) < tolerance * np.linalg.norm(repulsion)
-    assert objective(Y, P, should_eval_error=True)[0] == pytest.approx(divergence, abs=0.003)
+    assert objective.value(Y) == pytest.approx(divergence, abs=0.003)
 
 
 def test_coincident_points_neither_hang_nor_push():
     P = affinities(make_blobs(600, 5, random_state=0)[0])
-    assert not Divergence(600)(np.ones((600, 2)), P)[1].any()
+    assert not Divergence(P).gradient(np.ones((600, 2))).any()
 
 
 def test_opentsnes_own_descent_takes_the_same_path_with_our_gradient():
     X = make_blobs(200, 5, random_state=0)[0]
-    given = Affinities()
-    given.P = affinities(X)
-    ours = openTSNE.TSNEEmbedding(X[:, :2], given, negative_gradient_method=Divergence(200))
+    objective = Divergence(affinities(X))
+
+    def method(Y, P, **_):
+        return objective.value(Y), objective.gradient(Y)
+
     reference = PerplexityBasedNN(X, perplexity=10, method="exact")
+    ours = openTSNE.TSNEEmbedding(X[:, :2], reference, negative_gradient_method=method)
     theirs = openTSNE.TSNEEmbedding(X[:, :2], reference, negative_gradient_method="bh", theta=0)
     ours, theirs = ours.optimize(5), theirs.optimize(5)
     assert_allclose(np.array(ours), np.array(theirs), atol=0.01)

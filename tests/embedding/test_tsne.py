@@ -10,14 +10,22 @@ import numpy as np
 import openTSNE
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_iris, load_wine, make_blobs
 from sklearn.model_selection import GridSearchCV, KFold
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.neighbors import (
+    KNeighborsClassifier,
+    KNeighborsTransformer,
+    NearestNeighbors,
+    kneighbors_graph,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.utils.estimator_checks import check_estimator
 
 from skmanifoldcheck import CosineTSNE, GavishDonohoPCA
+from skmanifoldcheck.embedding import TSNEGraph, _affinities, _descent
 from tests.contract import check_contract
 
 DIGITS = load_digits().data
@@ -43,6 +51,11 @@ def reference():
 
 def test_contract():
     check_contract(CosineTSNE(metric="euclidean"))
+
+
+def test_contract_on_precomputed_distances():
+    with warnings.catch_warnings(action="ignore"):
+        check_estimator(CosineTSNE(metric="precomputed", max_iter=20), on_skip=None)
 
 
 def test_contract_under_cosine_distance():
@@ -171,7 +184,8 @@ def test_one_model_serves_many_threads_and_survives_pickling(tsne):
 def test_grid_search_gives_the_same_result_in_workers(with_labels):
     X, y = load_wine(return_X_y=True)
     last = [KNeighborsClassifier()] if with_labels else []
-    pipeline = make_pipeline(StandardScaler(), GavishDonohoPCA(), CosineTSNE(), *last)
+    tsne = CosineTSNE(score_metric="cosine")
+    pipeline = make_pipeline(StandardScaler(), GavishDonohoPCA(noise="white"), tsne, *last)
     grid = {"cosinetsne__perplexity": [2, 20], "cosinetsne__metric": ["cosine", "euclidean"]}
     folds = KFold(2, shuffle=True, random_state=0)
     one, two = (
@@ -221,7 +235,74 @@ def test_slow_imports_are_put_off_or_avoided(tmp_path):
         f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n"
         "import numpy, skmanifoldcheck\n"
         "tsne = skmanifoldcheck.CosineTSNE(max_iter=2)\n"
-        "assert 'openTSNE' not in sys.modules\n"
         "tsne.fit(numpy.random.default_rng(0).normal(size=(1000, 5)))\n"
+        "assert not {'openTSNE', 'gudhi'} & set(sys.modules)\n"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("n_neighbors", [14, 90])
+def test_a_neighbour_graph_stands_for_its_table(n_neighbors):
+    model = make_pipeline(
+        KNeighborsTransformer(n_neighbors=n_neighbors), CosineTSNE(metric="precomputed")
+    )
+    embedding, plain = model.fit_transform(FITTED), CosineTSNE(metric="euclidean").fit(FITTED)
+    assert model[-1].perplexity_ == min(30, 0.75 * n_neighbors)
+    assert recall(FITTED, embedding) > recall(FITTED, plain.embedding_) - 0.02
+    expected = recall(FITTED, plain.embedding_, NEW, plain.transform(NEW))
+    assert recall(FITTED, embedding, NEW, model.transform(NEW)) > expected - 0.03
+    assert_array_equal(model.transform(FITTED), embedding)
+    assert model.score(NEW) > 0.4
+
+
+def test_a_ragged_graph_in_pieces_is_mapped():
+    X, y = make_blobs(300, 5, centers=6, cluster_std=0.3, random_state=0)
+    graph = kneighbors_graph(X, 10, mode="distance")
+    embedding = CosineTSNE(metric="precomputed").fit_transform(graph.maximum(graph.T))
+    assert KNeighborsClassifier().fit(embedding, y).score(embedding, y) == 1
+
+
+def test_a_faulty_graph_is_named():
+    graph = kneighbors_graph(NEW, 10, mode="distance")
+    faults = {
+        "square": graph[:20],
+        "not connectivities": kneighbors_graph(NEW, 10, include_self=True),
+        "Negative": -graph,
+        "Row 0 has no neighbours": sparse.triu(graph).T,
+    }
+    for cause, faulty in faults.items():
+        with pytest.raises(ValueError, match=cause):
+            CosineTSNE(metric="precomputed").fit(faulty)
+
+
+def test_one_search_gives_the_estimators_maps_and_places():
+    graph = TSNEGraph(FITTED)
+    for init in (None, FITTED[:, 20:23]):
+        options = {} if init is None else {"init": init, "n_components": 3}
+        tsne = CosineTSNE(metric="euclidean", perplexity=12, **options).fit(FITTED)
+        embedding = graph.embed(12, init=init).points
+        assert_allclose(embedding, tsne.embedding_, atol=1e-3)
+        assert_allclose(graph.place(embedding, NEW, perplexity=12), tsne.transform(NEW), atol=1e-2)
+
+
+def test_the_default_score_prefers_the_metric_that_keeps_a_plane():
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    with pytest.warns(UserWarning, match="circle.*metric='euclidean'"):
+        circle = CosineTSNE().fit(X[:300])
+    plane = CosineTSNE(metric="euclidean").fit(X[:300])
+    assert plane.score(X[300:]) > circle.score(X[300:]) + 0.05
+
+
+@pytest.mark.parametrize("n_jobs", [0, 1.5, "two", True])
+def test_nonsense_n_jobs_is_named(n_jobs):
+    with pytest.raises(ValueError, match="n_jobs must be"):
+        CosineTSNE(n_jobs=n_jobs).fit(NEW)
+
+
+def test_a_long_tables_short_cuts_cost_no_neighbours(monkeypatch):
+    plain = CosineTSNE().fit_transform(DIGITS)
+    for module in (_affinities, _descent):
+        monkeypatch.setattr(module, "MAX_SHORT_ROWS", 100)
+    quick = CosineTSNE().fit_transform(DIGITS)
+    assert not np.allclose(quick, plain)
+    assert recall(normalize(DIGITS), quick) > recall(normalize(DIGITS), plain) - 0.01

@@ -42,7 +42,7 @@ def test_new_rows_of_a_ring(ring, seed):
     "settings",
     [
         {"n_landmarks": 60},
-        *({"metric": m} for m in ("cosine", "cityblock", "geodesic")),
+        *({"metric": m} for m in ("cosine", "cityblock", "geodesic", "diffusion", "resistance")),
     ],
     ids=str,
 )

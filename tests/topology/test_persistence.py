@@ -1,6 +1,7 @@
 """RipsPersistence as an estimator: its contract, awkward input, landmarks and limits."""
 
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -164,7 +165,14 @@ def test_overflow_is_an_error():
 
 @pytest.mark.parametrize(
     "settings",
-    [{"max_dimension": 3}, {"n_landmarks": 0}, {"n_landmarks": "all"}, {"n_loops": 0.5}],
+    [
+        {"max_dimension": -1},
+        {"coefficients": 4},
+        {"coefficients": 1},
+        {"n_landmarks": 0},
+        {"n_landmarks": "all"},
+        {"n_loops": 0.5},
+    ],
     ids=str,
 )
 def test_a_bad_parameter_is_named(settings):
@@ -234,3 +242,58 @@ def test_auto_is_exact_then_takes_landmarks(degree, exact_rows, more_rows):
 def test_too_many_rows_for_exact_are_refused(degree, n_rows):
     with pytest.raises(ValueError, match="n_landmarks"):
         RipsPersistence(max_dimension=degree, n_landmarks=None).fit(np.ones((n_rows, 1)))
+
+
+@pytest.mark.parametrize("settings", [{}, {"coefficients": 3}, {"n_landmarks": 40}], ids=str)
+@pytest.mark.parametrize("decimals", [0, 9])
+def test_each_bar_runs_between_its_edges(settings, decimals):
+    X = BLOB[:60].round(decimals)
+    rips, D = RipsPersistence(max_dimension=3, **settings).fit(X), cdist(X, X)
+    assert len(rips.diagrams_[1]) > 3
+    assert rips.death_edges_[0][0].tolist() == [-1, -1]
+    for bars, *edges in zip(rips.diagrams_, rips.birth_edges_, rips.death_edges_, strict=True):
+        lengths = np.transpose([D[tuple(each.T)] for each in edges])
+        np.testing.assert_allclose(lengths[bars < np.inf], bars[bars < np.inf])
+
+
+def test_gudhi_and_our_kernels_name_the_same_edges_among_ties():
+    ours, theirs = (RipsPersistence(coefficients=p).fit(BLOB.round()) for p in (2, 5))
+    for name in ("birth_edges_", "death_edges_"):
+        found, expected = (sorted(getattr(rips, name)[1].tolist()) for rips in (ours, theirs))
+        assert found == expected
+
+
+def test_a_projective_plane_has_a_loop_and_a_void_only_mod_2():
+    D = np.arccos(np.abs(1 - squareform(pdist(BLOB[:, :3], "cosine"))))
+    for prime, has_holes in [(2, True), (3, False)]:
+        rips = RipsPersistence("precomputed", max_dimension=2, coefficients=prime).fit(D)
+        assert [np.ptp(bars[0]) > 0.4 for bars in rips.diagrams_[1:]] == [has_holes] * 2
+
+
+def test_a_cross_polytope_is_a_sphere_of_any_degree():
+    diagrams = RipsPersistence(max_dimension=5).fit(np.r_[np.eye(5), -np.eye(5)]).diagrams_
+    assert [len(bars) for bars in diagrams] == [10, 0, 0, 0, 1, 0]
+    np.testing.assert_allclose(diagrams[4], [[2**0.5, 2]])
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 3])
+def test_too_few_rows_have_no_higher_bars(n_rows):
+    rips = RipsPersistence(max_dimension=3, coefficients=3).fit(BLOB[:n_rows])
+    assert [bars.shape for bars in rips.diagrams_] == [(n_rows, 2)] + [(0, 2)] * 3
+
+
+def test_only_what_needs_gudhi_says_so(monkeypatch):
+    monkeypatch.setitem(sys.modules, "gudhi.sklearn.rips_persistence", None)
+    assert len(RipsPersistence(max_dimension=2).fit(RING).diagrams_) == 3
+    with pytest.raises(ImportError, match="needs gudhi"):
+        RipsPersistence(coefficients=3).fit(RING)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("cell", [1e9, 1e200])
+def test_a_ring_survives_an_absurd_cell(cell):
+    X = np.vstack([RING, [cell, 0, 0, 0]])
+    rips, plain = RipsPersistence().fit(X), RipsPersistence().fit(RING)
+    np.testing.assert_allclose(rips.diagrams_[1], plain.diagrams_[1])
+    np.testing.assert_allclose(rips.transform(X)[:-1], plain.transform(RING), atol=0.05)
+    assert rips.score(X) == pytest.approx(plain.score(RING))

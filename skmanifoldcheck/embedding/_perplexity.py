@@ -7,19 +7,24 @@ from functools import partial
 import numpy as np
 
 from skmanifoldcheck._parallel import job_map
-from skmanifoldcheck._validation import Floats, Seed, Table, check_number, check_table, child_seeds
-from skmanifoldcheck.distances import Metric, Neighbors, metric_space
-from skmanifoldcheck.embedding._affinities import neighbor_count
+from skmanifoldcheck._validation import (
+    Floats,
+    Indices,
+    Seed,
+    Table,
+    check_number,
+    check_table,
+    child_seeds,
+)
+from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.embedding._agreement import agreement, scored_sizes
-from skmanifoldcheck.embedding._graph import neighbor_graph, relative_squares
-from skmanifoldcheck.embedding._initialization import principal_layout
-from skmanifoldcheck.embedding._map import fit_map, usable_perplexity
+from skmanifoldcheck.embedding._graph import TSNEGraph
 
 _DEFAULT_PERPLEXITIES = (5, 8, 12, 20, 30, 50)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PerplexityMaps:
+class PerplexitySweep:
     """t-SNE maps of one table, with a score for each.
 
     Attributes
@@ -29,15 +34,21 @@ class PerplexityMaps:
     embeddings : ndarray of shape (n_maps, n_samples, 2)
     scores : ndarray of shape (n_maps,)
         The share of each row's neighbours that a map keeps, from 0 by chance to 1, averaged
-        over the neighbourhood sizes of `CosineTSNE.score`.
+        over neighbourhoods of 4, 8, 16, 32 and 64 rows, up to a third of the rows.
     kl_divergences : ndarray of shape (n_maps,)
         Each map's objective. These cannot be compared across perplexities.
+    n_loops, n_clusters : ndarray of shape (n_maps,) or None
+        The counts of `loop_test` and `cluster_test` on each map, which
+        `~skmanifoldcheck.inference.select_perplexity` fills in. They describe the picture; only
+        the same tests on the table itself say whether the data has that shape.
     """
 
     perplexities: Floats
     embeddings: Floats = field(repr=False)
     scores: Floats
     kl_divergences: Floats = field(repr=False)
+    n_loops: Indices | None = None
+    n_clusters: Indices | None = None
 
     @property
     def best_index(self) -> int:
@@ -54,6 +65,31 @@ class PerplexityMaps:
         """The map with the highest score, of shape (n_samples, 2)."""
         return self.embeddings[self.best_index]
 
+    def ranges(
+        self, *, n_loops: int | None = None, n_clusters: int | None = None
+    ) -> list[tuple[float, float]]:
+        """The first and last perplexity of each unbroken run of maps that show a finding.
+
+        Parameters
+        ----------
+        n_loops, n_clusters : int, optional
+            The counts that a map must show. With neither, those of the best map.
+        """
+        if self.n_loops is None or self.n_clusters is None:
+            raise ValueError("These maps were not counted; make them with select_perplexity.")
+        if n_loops is None and n_clusters is None:
+            n_loops, n_clusters = self.n_loops[self.best_index], self.n_clusters[self.best_index]
+        holds = np.ones(len(self.perplexities), dtype=bool)
+        for counts, wanted in ((self.n_loops, n_loops), (self.n_clusters, n_clusters)):
+            if wanted is not None:
+                holds &= counts == wanted
+        runs = np.flatnonzero(np.diff(holds, prepend=False, append=False)).reshape(-1, 2)
+        values = self.perplexities.tolist()
+        return [(values[start], values[stop - 1]) for start, stop in runs]
+
+
+PerplexityMaps = PerplexitySweep
+
 
 def perplexity_maps(
     X: Table,
@@ -62,7 +98,7 @@ def perplexity_maps(
     metric: Metric = "cosine",
     random_state: Seed = 0,
     n_jobs: int | None = None,
-) -> PerplexityMaps:
+) -> PerplexitySweep:
     """The maps that `CosineTSNE` makes at several perplexities, from one neighbour search.
 
     Parameters
@@ -78,7 +114,7 @@ def perplexity_maps(
 
     Returns
     -------
-    PerplexityMaps
+    PerplexitySweep
 
     See Also
     --------
@@ -92,18 +128,15 @@ def perplexity_maps(
     """
     asked = _checked(_DEFAULT_PERPLEXITIES if perplexities is None else perplexities)
     X = check_table(X, min_rows=2, accept_sparse=True)
-    n_others = X.shape[0] - 1
-    k = max(neighbor_count(max(asked), n_others), scored_sizes(n_others)[-1])
-    rows, neighbors = neighbor_graph(X, metric, k, n_jobs)
-    usable = partial(usable_perplexity, n_rows=rows.space.n_rows, warn=perplexities is not None)
-    used = sorted(set(map(usable, asked)))
-    layout = principal_layout(rows.space, neighbors, 2)
-    (seed,) = child_seeds(random_state, 1)
-    job = partial(_scored_map, relative_squares(neighbors, metric), layout, seed)
+    reach = max(*asked, scored_sizes(X.shape[0] - 1)[-1] / 3)
+    graph = TSNEGraph(X, metric=metric, max_perplexity=reach, n_jobs=n_jobs)
+    used = sorted({graph.usable_perplexity(p, warn=perplexities is not None) for p in asked})
+    seed = random_state if isinstance(random_state, int) else child_seeds(random_state, 1)[0]
+    job = partial(_scored_map, graph, seed)
     maps, divergences, scores = map(np.array, zip(*job_map(job, used, n_jobs), strict=True))
-    return PerplexityMaps(
+    return PerplexitySweep(
         perplexities=np.array(used),
-        embeddings=maps.take(rows.inverse, axis=1),
+        embeddings=maps,
         scores=scores,
         kl_divergences=divergences,
     )
@@ -118,10 +151,8 @@ def _checked(perplexities: Iterable[float]) -> list[float]:
     return values
 
 
-def _scored_map(
-    squares: Neighbors, layout: Floats, seed: int, perplexity: float
-) -> tuple[Floats, float, float]:
-    points, divergence = fit_map(squares, layout, perplexity, seed)
-    n_others = len(points) - 1
-    on_map = metric_space(points).neighbors(scored_sizes(n_others)[-1])
-    return points, divergence, agreement(squares.indices, on_map.indices, n_others)
+def _scored_map(graph: TSNEGraph, seed: int, perplexity: float) -> tuple[Floats, float, float]:
+    points, divergence = graph.embed(perplexity, random_state=seed)
+    n_others = len(graph.rows.first) - 1
+    on_map = metric_space(points[graph.rows.first]).neighbors(scored_sizes(n_others)[-1])
+    return points, divergence, agreement(graph.squares.indices, on_map.indices, n_others)
