@@ -1,10 +1,10 @@
 """The paper's generative model: rows drawn uniformly from a circle about the origin."""
 
-import warnings
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import stats
 from scipy.spatial.distance import squareform
 from sklearn.base import BaseEstimator
 from sklearn.mixture import GaussianMixture
@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
 
+from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import (
     Floats,
     Seed,
@@ -93,11 +94,13 @@ class CircleModel(BaseEstimator):
         X = validate_table(self, X, min_rows=2, accept_sparse=True)
         space = metric_space(X, "cosine")
         n, (seed,) = space.n_rows, child_seeds(self.random_state, 1)
-        rows = np.sort(make_rng(seed).choice(n, min(n, _MOST_ROWS), replace=False))
+        rows = sample_rows(n, _MOST_ROWS, make_rng(seed))
         distances = np.sort(squareform(space.pairwise(rows), checks=False))
         self.n_pairs_ = n * (n - 1) // 2
         self.distances_ = _quantiles(distances, self.max_pairs).round(_DECIMALS)
-        self.ks_statistic_ = _largest_gap(self.arcsine_cdf(self.distances_))
+        self.ks_statistic_ = float(
+            stats.ks_1samp(self.distances_, self.arcsine_cdf, method="asymp").statistic
+        )
         self.plane_ = randomized_svd(space.coordinates[rows], 2, random_state=seed)[2]
         self._compare_mixtures(self.distances_[(self.distances_ > 0) & (self.distances_ < 2)], seed)
         return self
@@ -112,9 +115,7 @@ class CircleModel(BaseEstimator):
         gaussian = GaussianMixture(
             2, tol=1e-5, reg_covar=1e-6 * distances.var(), max_iter=1000, random_state=seed
         )
-        with warnings.catch_warnings():  # it warns of choosing a number of components on ties
-            warnings.filterwarnings("ignore", "Column 0 of X is rounded")
-            self.beta_mixture_, self.gaussian_mixture_ = beta.fit(column), gaussian.fit(column)
+        self.beta_mixture_, self.gaussian_mixture_ = beta.fit(column), gaussian.fit(column)
         self.beta_aic_, self.beta_bic_ = beta.aic(column), beta.bic(column)
         self.gaussian_aic_ = float(gaussian.aic(column))
         self.gaussian_bic_ = float(gaussian.bic(column))
@@ -124,14 +125,12 @@ class CircleModel(BaseEstimator):
     @staticmethod
     def arcsine_pdf(distances: ArrayLike) -> Floats:
         """The arcsine law's density, 1 / (pi sqrt(d (2 - d))) from 0 to 2."""
-        d = np.asarray(distances, dtype=np.float64)
-        with np.errstate(divide="ignore"):
-            return np.where((d < 0) | (d > 2), 0, 1 / (np.pi * np.sqrt(np.abs(d * (2 - d)))))
+        return stats.arcsine.pdf(distances, scale=2)
 
     @staticmethod
     def arcsine_cdf(distances: ArrayLike) -> Floats:
         """The arcsine law's distribution function: the angle between two rows, over pi."""
-        return np.arccos(1 - np.clip(distances, 0, 2)) / np.pi
+        return stats.arcsine.cdf(distances, scale=2)
 
     def sample(self, n_samples: int = 1) -> Floats:
         """Draw rows, (n_samples, n_features), uniformly from the unit circle in ``plane_``."""
@@ -146,8 +145,3 @@ class CircleModel(BaseEstimator):
 def _quantiles(ordered: Floats, most: int) -> Floats:
     count = min(len(ordered), most)
     return ordered[((np.arange(count) + 0.5) * len(ordered) / count).astype(np.intp)]
-
-
-def _largest_gap(cdf: Floats) -> float:
-    """Kolmogorov's statistic, from a law's distribution function at the ordered values."""
-    return float(np.abs(cdf - (np.arange(len(cdf)) + 0.5) / len(cdf)).max() + 0.5 / len(cdf))

@@ -1,6 +1,6 @@
 """Expectation-maximisation, sped up by quasi-Newton steps once it slows down.
 
-Parameters are handled as logs, an array with a row per component: its weight, its a, its b.
+Parameters are handled as logs, an array with a row per component: its weight, shapes and masses.
 """
 
 from collections.abc import Callable
@@ -9,20 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.mixture._beta import (
-    Components,
-    Floor,
-    expected_logs,
-    likeliest_shapes,
-    product,
-)
-from skmanifoldcheck.mixture._rows import Rows
+from skmanifoldcheck.mixture._beta import Components, expected_logs
+from skmanifoldcheck.mixture._likelihood import Model, blocks_of, expect
+from skmanifoldcheck.mixture._observations import Rows
 
-_BLOCK = 2**17  # numbers in a block that stays in the processor's cache
-_TRACE = 1e-200  # weight of a uniform density, which defines a component that has no rows
 _SLOW = 1e-3  # while steps gain more than this, plain EM is quick and picks the summit
+_STALL = 100  # on the flat ridge of needless components, this many steps gain next to nothing
 _MEMORY = 100  # quasi-Newton corrections held at once
 
 
@@ -41,83 +34,65 @@ class _Point(NamedTuple):
     components: Components
     logs: Floats
     log_likelihood: float
+    log_prior: float
     gradient: Floats
     em_step: Floats
     pressure: Floats  # how hard the variance floor pushes against each a + b
 
 
-def climb(start: Components, rows: Rows, floor: Floor, *, tol: float, max_iter: int) -> Climb:
+def climb(start: Components, rows: Rows, model: Model, *, tol: float, max_iter: int) -> Climb:
     """Iterate until the next step promises less than ``tol`` in mean log-likelihood."""
-    visit = partial(_visit, rows=rows, floor=floor)
+    blocks, near_edges = blocks_of(rows, len(start.weights)), rows.intervals.resolution.reach.any()
+    visit = partial(_visit, blocks=blocks, model=model, settle_masses=bool(near_edges))
     point, correction = visit(start.to_logs()), _Correction()
     history: list[float] = []
     while len(history) < max_iter:
         direction = point.em_step + correction.times(point.gradient)
         promise = abs(np.vdot(direction, point.gradient))
-        if promise < tol + _round_off(point.components):
+        stalled = len(history) > _STALL and abs(history[-1] - history[-_STALL]) < _STALL**2 * tol
+        if stalled or promise < tol + _round_off(point.components):
             return Climb(
                 point.components, point.log_likelihood, [*history, point.log_likelihood], True
             )
         reached = _line_search(visit, point, direction) if correction.terms else None
         if reached is None:
             correction, reached = _Correction(), visit(point.logs + point.em_step)
-        if _gain(point, reached) < _SLOW:
+        if visit.keywords["settle_masses"] and _gain(point, reached) < 0:  # it has overshot
+            visit = partial(visit, settle_masses=False)
+            reached = visit(point.logs)
+        elif _gain(point, reached) < _SLOW:
             correction.learn(point, reached)
         point = reached
         history.append(point.log_likelihood)
     return Climb(point.components, point.log_likelihood, history, False)
 
 
-def maximise(totals: Floats, sizes: Floats, floor: Floor) -> Components:
-    """The M step, from each component's shares of the statistics and of the rows."""
-    mean_logs, _ = _means(totals)
-    return _components(sizes, mean_logs - floor.lowering(mean_logs))
-
-
-def _components(sizes: Floats, mean_logs: Floats) -> Components:
-    return Components(sizes / sizes.sum() + _TRACE, *likeliest_shapes(mean_logs))
-
-
-def _means(totals: Floats) -> tuple[Floats, Floats]:
-    """The stacked means of log u and log(1 - u), and the share of the rows behind each."""
-    log_u, log_rest, counts = totals.reshape(len(totals), 3, -1).swapaxes(0, 1)
-    return (np.array([log_u, log_rest]) - _TRACE) / (counts + _TRACE), counts
-
-
-def _expect(components: Components, rows: Rows) -> tuple[float, Floats, Floats]:
-    """The E step: the mean log-likelihood, and the arguments of the M step."""
-    k, n_statistics = len(components.weights), len(rows.statistics)
-    log_likelihood, totals, sizes = 0.0, np.zeros((k, n_statistics)), np.zeros(k)
-    for block in row_blocks(len(rows.weights), k + min(n_statistics, 64), _BLOCK):
-        statistics, weights = rows.statistics[:, block], rows.weights[block]
-        log_density, shares = components.posterior(statistics)
-        shares *= weights
-        log_likelihood += float(log_density @ weights)
-        totals += product(shares, statistics.T)
-        sizes += shares.sum(axis=1)
-    total = sizes.sum()
-    return log_likelihood / total, totals / total, sizes / total
-
-
-def _visit(logs: Floats, rows: Rows, floor: Floor) -> _Point:
-    components = Components.from_logs(logs)
-    log_likelihood, totals, sizes = _expect(components, rows)
-    mean_logs, counts = _means(totals)
-    lowering = floor.lowering(mean_logs)
-    mean_logs -= lowering
-    shapes = np.array([components.a, components.b])
-    slopes = counts * shapes * (mean_logs - expected_logs(shapes))
-    gradient = np.column_stack([sizes - components.weights, *slopes])
+def _visit(logs: Floats, blocks: list[Rows], model: Model, settle_masses: bool) -> _Point:
+    components = model.bounded(Components.from_logs(logs))
+    log_likelihood, totals = expect(components, blocks)
+    totals = model.with_prior(totals)
+    mean_logs, counts = totals.mean_logs, totals.statistics[:, 2]
+    lowering = model.floor.lowering(mean_logs)
+    target, shapes = model.maximise(totals, lowering), np.array([components.a, components.b])
+    slopes = counts * shapes * (mean_logs - lowering - expected_logs(shapes))
+    if model.uniform:  # a shape that is held on its bound has no slope to follow
+        slopes[(shapes == 1) & (np.array([target.a, target.b]) == 1)] = 0
+    masses = model.mass_counts(totals)
+    masses -= components.mass * masses.sum(axis=1, keepdims=True)
+    gradient = np.column_stack([totals.sizes - components.weights, *slopes, *masses.swapaxes(0, 1)])
     logs = components.to_logs()
-    em_step = _components(sizes, mean_logs).to_logs() - logs
-    return _Point(components, logs, log_likelihood, gradient, em_step, counts * lowering)
+    log_prior = model.log_prior(components)
+    if settle_masses:
+        target = target._replace(mass=model.settled_masses(totals, components.mass))
+    em_step = target.to_logs() - logs
+    return _Point(components, logs, log_likelihood, log_prior, gradient, em_step, counts * lowering)
 
 
 def _gain(old: _Point, new: _Point) -> float:
     """The rise in likelihood, less what was won by narrowing a component against the floor."""
     narrowing = new.components.a + new.components.b - old.components.a - old.components.b
     work = np.vdot(old.pressure + new.pressure, narrowing) / 2
-    return new.log_likelihood - old.log_likelihood - work
+    return new.log_likelihood - old.log_likelihood + new.log_prior - old.log_prior - work
 
 
 def _line_search(
@@ -167,5 +142,5 @@ class _Correction:
 
 def _round_off(components: Components) -> float:
     """The error of the mean log-likelihood: a narrow component's terms are large and cancel."""
-    weights, a, b = components
+    weights, a, b, _ = components
     return 1e-15 * weights @ np.minimum(a + b, 1e6 * np.minimum(a, b)).sum(axis=1)

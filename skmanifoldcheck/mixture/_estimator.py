@@ -14,6 +14,7 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._parallel import job_map, row_blocks
@@ -30,19 +31,14 @@ from skmanifoldcheck._validation import (
     make_rng,
     validate_table,
 )
-from skmanifoldcheck.mixture._beta import Components, Floor, sufficient_statistics
+from skmanifoldcheck.mixture._beta import Components
 from skmanifoldcheck.mixture._em import Climb, climb
-from skmanifoldcheck.mixture._rows import (
-    Rows,
-    binned,
-    check_weights,
-    distinct_rows,
-    thinned,
-    variance_floor,
-    warn_of_ties,
-)
-from skmanifoldcheck.mixture._start import METHODS, Given, draw_start
+from skmanifoldcheck.mixture._likelihood import posterior
+from skmanifoldcheck.mixture._observations import Rows, check_weights
+from skmanifoldcheck.mixture._p_values import Null, local_rates
+from skmanifoldcheck.mixture._start import METHODS, Given, draw_starts
 from skmanifoldcheck.mixture._support import Support
+from skmanifoldcheck.mixture._training import TrainingSet
 
 MAX_COMPONENTS = 1_000
 
@@ -50,25 +46,29 @@ MAX_COMPONENTS = 1_000
 class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixin, BaseEstimator):
     """A mixture of Beta distributions, fitted by maximum likelihood.
 
-    Columns are independent within a component. Densities and criteria are in the data's own
-    units, so they compare with those of :class:`~sklearn.mixture.GaussianMixture`.
+    Columns are independent within a component, and a rounded value stands for its interval.
+    Densities and criteria are in the data's own units, so they compare with those of
+    :class:`~sklearn.mixture.GaussianMixture`.
 
     Parameters
     ----------
     n_components : int, default=2
     support : (low, high) or "data", default=(0, 1)
         The range that values can take; each end is a number or one number a column. "data" learns
-        it, and new values beyond it then count as lying on its edge.
+        it. New values beyond a support that the training values span count as lying on its edge.
     boundary : {"mass", "clip"}, default="mass"
-        Values exactly on an edge are set apart as ``boundary_mass_``, or replaced by the nearest
-        training value inside the support.
+        Values on an edge, or nudged just off it, are a point mass, or else are replaced by the
+        nearest training value inside the support.
+    uniform : bool, default=False
+        For p-values: the first component is fixed at Beta(1, 1), and the others fall from 0 to 1.
+        See ``null_share_`` and :meth:`local_fdr`.
     tol : float, default=1e-10
         EM stops when its next step promises less than this in mean log-likelihood.
     reg_covar : float, default=1e-6
         A component's least variance, as a share of its column's, both on the logit scale.
     max_iter : int, default=1000
     n_init : int, default=4
-        The number of starts, of which the best is kept.
+        The number of starts, of which the best is kept. Starts that coincide are run once.
     init_params : {"kmeans", "k-means++", "random", "random_from_data"}, default="kmeans"
     weights_init : array of shape (n_components,), optional
     means_init, precisions_init : arrays of shape (n_components, n_features), optional
@@ -86,14 +86,18 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
     Attributes
     ----------
     weights_ : ndarray of shape (n_components,)
-        Each component's share of what is not boundary mass.
     a_, b_ : ndarray of shape (n_components, n_features)
     means_ : ndarray of shape (n_components, n_features)
-        In rising order; with several columns, of the mean position within the supports.
+        Of the Betas, in rising order after any uniform; with several columns, of the mean
+        position within the supports.
     covariances_, precisions_, precisions_cholesky_ : ndarray of shape (n_components, n_features)
         Variances, their inverses and the roots of those, as for a diagonal Gaussian mixture.
     support_, boundary_mass_ : ndarray of shape (n_features, 2)
         Each column's lower and upper edge, and the share of its values that lie on them.
+    component_mass_ : ndarray of shape (n_components, n_features, 2)
+        Each component's point mass on those edges. With one column, all have the same.
+    null_share_ : float
+        With ``uniform=True``, the share of true null hypotheses.
     converged_ : bool
     n_iter_ : int
         Iterations on all rows. On a large table they follow as many as it takes on a summary.
@@ -121,6 +125,7 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         *,
         support: Any = (0, 1),
         boundary: str = "mass",
+        uniform: bool = False,
         tol: float = 1e-10,
         reg_covar: float = 1e-6,
         max_iter: int = 1000,
@@ -138,6 +143,7 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         self.n_components = n_components
         self.support = support
         self.boundary = boundary
+        self.uniform = uniform
         self.tol = tol
         self.reg_covar = reg_covar
         self.max_iter = max_iter
@@ -160,18 +166,14 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         weights = check_weights(sample_weight, len(X))
         if (n_rows := np.maximum(weights, weights > 0).sum()) < self.n_components:
             raise ValueError(f"n_components={self.n_components} is more than the {n_rows:g} rows.")
-        support, unit = Support.of(X, weights, self.support, keep_mass=self.boundary == "mass")
-        rows = distinct_rows(unit, weights)
-        sample = thinned(rows)
-        floor = variance_floor(sample, self.reg_covar)
-        if self.n_components > 1:
-            warn_of_ties(sample)
-        few = binned(rows) if X.shape[1] == 1 else sample
-        best = self._best_climb(rows, few, floor, support)
+        support, unit = Support.of(X, weights, self.support)
+        options = {"keep_mass": self.boundary == "mass", "uniform": self.uniform}
+        training = TrainingSet.of(unit, weights, self.reg_covar, learned=support.learned, **options)
+        best = self._best_climb(training, support)
         if not best.converged and self.max_iter > 0:
             message = f"EM did not converge in {self.max_iter} iterations; raise max_iter or tol."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self._store(best, support, inner_share=rows.weights.sum() / weights.sum())
+        self._store(best, support, training.rows)
         return self
 
     def _check_parameters(self) -> None:
@@ -189,30 +191,32 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         check_number(self.reg_covar, "reg_covar", low=0)
         check_choice(self.boundary, "boundary", ("mass", "clip"))
         check_choice(self.init_params, "init_params", METHODS)
+        if not isinstance(self.uniform, bool | np.bool_):
+            raise ValueError(f"uniform must be True or False; got {self.uniform!r}.")
 
-    def _best_climb(self, rows: Rows, few: Rows, floor: Floor, support: Support) -> Climb:
+    def _best_climb(self, training: TrainingSet, support: Support) -> Climb:
         """Climb from every start on a summary of the rows, then from the best one on them all."""
-        run = partial(climb, floor=floor, tol=self.tol, max_iter=self.max_iter)
-        climbs = job_map(partial(run, rows=few), self._starts(few, floor, support), self.n_jobs)
+        run = partial(climb, model=training.model, tol=self.tol, max_iter=self.max_iter)
+        starts = self._starts(training, support)
+        climbs = job_map(partial(run, rows=training.summary), starts, self.n_jobs)
         best = max(climbs, key=lambda outcome: outcome.log_likelihood)
-        if few is not rows:
-            best = run(best.components, rows)
+        if training.summary is not training.rows:
+            best = run(best.components, training.rows)
         if self.verbose:
             self._print(climbs)
         return best
 
-    def _starts(self, rows: Rows, floor: Floor, support: Support) -> list[Components]:
-        k = self.n_components
+    def _starts(self, training: TrainingSet, support: Support) -> list[Components]:
+        k, rows, model = self.n_components, training.summary, training.model
         if self.warm_start and hasattr(self, "a_"):
             if self.a_.shape != (k, self.n_features_in_):
                 raise ValueError("warm_start needs the n_components and columns of the last fit.")
-            return [self._components]
+            if np.array_equal(self._resolution.mass, model.resolution.mass):
+                return [self._components]
+            return [self._components._replace(mass=np.array([model.resolution.shares] * k))]
         given = Given.of(self.weights_init, self.means_init, self.precisions_init, k, support)
         seeds = child_seeds(self.random_state, self.n_init)
-        return [
-            draw_start(rows, floor, k, self.init_params, given, number=number, seed=seed)
-            for number, seed in enumerate(seeds)
-        ]
+        return draw_starts(rows, model, k, self.init_params, given, seeds)
 
     def _print(self, climbs: list[Climb]) -> None:
         for number, (_, reached, history, converged) in enumerate(climbs):
@@ -222,37 +226,58 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
                 for i in range(self.verbose_interval, len(history) + 1, self.verbose_interval):
                     print(f"  Iteration {i}: {reached - history[i - 1]:.3g} left to gain")
 
-    def _store(self, best: Climb, support: Support, inner_share: float) -> None:
-        order = np.argsort(best.components.means.mean(axis=1), kind="stable")
-        self.weights_, self.a_, self.b_ = (part[order] for part in best.components)
-        self._support = support
-        self.support_, self.boundary_mass_ = support.edges.T.copy(), support.mass.T.copy()
+    def _store(self, best: Climb, support: Support, rows: Rows) -> None:
+        positions = best.components.means.mean(axis=1)
+        positions[0] -= self.uniform
+        order = np.argsort(positions, kind="stable")
+        self.weights_, self.a_, self.b_, self._mass = (part[order] for part in best.components)
+        self._support, self._resolution = support, rows.intervals.resolution
+        self.support_, self.boundary_mass_ = support.edges.T.copy(), self._resolution.mass.T.copy()
+        self.component_mass_ = (self._mass[:, :2] * (self._resolution.mass > 0)).swapaxes(1, 2)
         self.means_ = support.from_unit(self._components.means)
         deviations = self._components.deviations * support.width
         with np.errstate(over="ignore"):
             self.covariances_, self.precisions_ = deviations**2, deviations**-2
         self.precisions_cholesky_ = 1 / deviations
         self.converged_, self.n_iter_ = bool(best.converged), len(best.history)
-        offset = support.mean_log_factor
-        self.lower_bound_ = float(inner_share * best.log_likelihood + offset)
-        self.lower_bounds_ = [float(inner_share * value + offset) for value in best.history]
+        offset = -self._resolution.shares[2] @ np.log(support.width)
+        self.lower_bound_ = float(best.log_likelihood + offset)
+        self.lower_bounds_ = [float(value + offset) for value in best.history]
         self._n_features_out = len(order)
+        if self.uniform:
+            self.null_share_, self._null_density = Null.of(self._components, rows)
 
     @property
     def _components(self) -> Components:
-        return Components(self.weights_, self.a_, self.b_)
+        return Components(self.weights_, self.a_, self.b_, self._mass)
 
     def _to_unit(self, X: Table) -> Floats:
         check_is_fitted(self, "a_")
         return self._support.to_unit(validate_table(self, X, reset=False))
 
+    def _posterior(self, unit: Floats) -> tuple[Floats, Floats]:
+        blocks = row_blocks(len(unit), 3 * unit.shape[1] + len(self.weights_))
+        parts = (Rows.of(unit[b], np.ones(b.stop - b.start), self._resolution) for b in blocks)
+        logs, shares = zip(*(posterior(self._components, rows) for rows in parts), strict=True)
+        return np.concatenate(logs), np.hstack(shares).T
+
     def score_samples(self, X: Table) -> Floats:
         """Each row's log density in the data's units; boundary mass counts as a probability."""
         unit = self._to_unit(X)
-        unit = self._support.moved_inside(unit, keep_mass=True)
-        blocks = row_blocks(len(unit), 3 * unit.shape[1] + len(self.weights_))
-        logs = [self._components.posterior(sufficient_statistics(unit[b]))[0] for b in blocks]
-        return np.concatenate(logs) + self._support.log_factor(unit)
+        unit = self._resolution.for_density(unit)
+        low, high = self._resolution.mass > 0
+        is_density = ~(low & (unit == 0) | high & (unit == 1))
+        return self._posterior(unit)[0] - is_density @ np.log(self._support.width)
+
+    @available_if(lambda self: self.uniform)
+    def local_fdr(self, X: Table) -> Floats:
+        """With ``uniform=True``, each row's probability of being null, given its p-values.
+
+        The mean over any chosen rows is their expected share of false discoveries.
+        """
+        unit = self._to_unit(X)
+        log_density = self._posterior(self._resolution.for_membership(unit))[0]
+        return local_rates(log_density, self._null_density)
 
     def score(self, X: Table, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean log-likelihood of the rows."""
@@ -260,10 +285,9 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         return float(np.average(scores, weights=check_weights(sample_weight, len(scores))))
 
     def predict_proba(self, X: Table) -> Floats:
-        """Responsibilities, (n_samples, n_components); an edge acts as the nearest value seen."""
+        """Responsibilities, of shape (n_samples, n_components)."""
         unit = self._to_unit(X)
-        unit = self._support.moved_inside(unit, keep_mass=False)
-        return self._components.posterior(sufficient_statistics(unit))[1].T
+        return self._posterior(self._resolution.for_membership(unit))[1]
 
     def transform(self, X: Table) -> Floats:
         """The responsibilities, as features."""
@@ -282,10 +306,9 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
     def cdf(self, X: Table) -> Floats:
         """For each row, the probability of a draw that exceeds it in no column."""
         unit = self._to_unit(X)
-        low, inner = self._support.mass[0], self._support.inner_mass
         within = [
             np.where(unit == 1, 1, low + inner * betainc(a, b, unit)).prod(axis=1)
-            for a, b in zip(self.a_, self.b_, strict=True)
+            for a, b, (low, _, inner) in zip(self.a_, self.b_, self._mass, strict=True)
         ]
         return np.average(within, axis=0, weights=self.weights_).clip(0, 1)
 
@@ -296,7 +319,7 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         rng = make_rng(self.random_state)
         labels = rng.choice(len(self.weights_), n_samples, p=self.weights_)
         unit = rng.beta(self.a_[labels], self.b_[labels])
-        lots, (low, high) = rng.random(unit.shape), self._support.mass
+        lots, (low, high) = rng.random(unit.shape), self._mass[labels, :2].swapaxes(0, 1)
         unit[lots < low] = 0
         unit[1 - lots <= high] = 1
         return self._support.from_unit(unit), labels
@@ -322,4 +345,6 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         return float(-2 * weights @ scores), weights.sum()
 
     def _n_parameters(self) -> int:
-        return len(self.weights_) - 1 + 2 * self.a_.size + self._support.n_parameters
+        k, n_columns = self.a_.shape
+        shapes = 2 * n_columns * (k - self.uniform + self._support.learned)
+        return k - 1 + shapes + self._resolution.count_masses(k)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skmanifoldcheck._rows import merge_labels
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.mixture._beta import Components, Floor
-from skmanifoldcheck.mixture._em import maximise
-from skmanifoldcheck.mixture._kmeans import nearest_centre, settled_labels, spread_centres
-from skmanifoldcheck.mixture._rows import Rows
+from skmanifoldcheck.distances import kmeans, kmeans_plusplus, nearest_center
+from skmanifoldcheck.mixture._beta import Components
+from skmanifoldcheck.mixture._likelihood import Model, Totals
+from skmanifoldcheck.mixture._observations import Rows
 from skmanifoldcheck.mixture._support import Support
 
 METHODS = ("kmeans", "k-means++", "random", "random_from_data")
@@ -54,7 +55,7 @@ class Given(NamedTuple):
             totals = drawn.a + drawn.b
         elif ((totals := means * (1 - means) * self.precisions - 1) <= 0).any():
             raise ValueError("precisions_init asks for a variance too large for the support.")
-        return Components(weights, means * totals, (1 - means) * totals)
+        return Components(weights, means * totals, (1 - means) * totals, drawn.mass)
 
 
 def _between(
@@ -68,22 +69,41 @@ def _between(
     return array
 
 
-def draw_start(
-    rows: Rows, floor: Floor, k: int, method: str, given: Given, *, number: int, seed: int
+def draw_starts(
+    rows: Rows, model: Model, k: int, method: str, given: Given, seeds: list[int]
+) -> list[Components]:
+    """One M step from each different rough division of the rows, with what the user gave."""
+    # A mass that all components share must not draw one of them to itself.
+    pull = rows.weights * (model.resolution.own_mass.any() or rows.statistics.any(axis=0))
+    starts: dict[bytes, Components] = {}
+    for number, rng in enumerate(map(np.random.default_rng, seeds)):
+        if given.means is not None:
+            labels = nearest_center(rows.unit, given.means)
+        elif method == "random":
+            labels = rng.integers(k, size=len(pull))
+        else:
+            # k-means ends in the same place from most seeds, so later starts keep to its seeding.
+            way = "k-means++" if method == "kmeans" and number > 1 else method
+            labels = _divide(_points(rows, number), pull / pull.sum(), k, way, rng)
+        if (division := merge_labels(labels).inverse.tobytes()) not in starts:
+            starts[division] = _start_from(labels, rows, model, k, given, rng)
+    return list(starts.values())
+
+
+def _start_from(
+    labels: Indices, rows: Rows, model: Model, k: int, given: Given, rng: np.random.Generator
 ) -> Components:
-    """One M step from a rough division of the rows, overridden by what the user gave."""
-    rng = np.random.default_rng(seed)
     weights = rows.weights / rows.weights.sum()
-    if given.means is not None:
-        labels = nearest_centre(rows.unit, given.means)
-    elif method == "random":
-        labels = rng.integers(k, size=len(weights))
-    else:
-        # k-means ends in the same place from most seeds, so later starts keep to its seeding.
-        method = "k-means++" if method == "kmeans" and number > 1 else method
-        labels = _divide(_points(rows, number), weights, k, method, rng)
     shares = ((labels == np.arange(k)[:, None]) + _LEAK * rng.random((k, len(labels)))) * weights
-    return given.override(maximise(shares @ rows.statistics.T, shares.sum(axis=1), floor))
+    if model.uniform and given.means is None:  # the uniform takes the rows with the highest values
+        shares = shares[np.argsort(-(shares @ rows.unit.mean(axis=1)) / shares.sum(axis=1))]
+    has_mass = model.resolution.mass > 0
+    on_edges = np.zeros((k, *has_mass.shape))
+    for edge in np.flatnonzero(has_mass.any(axis=1)):
+        on_edges[:, edge] = shares @ (rows.unit == edge) * has_mass[edge]
+    statistics = (shares @ rows.statistics.T).reshape(k, 3, -1)
+    totals = model.with_prior(Totals(shares.sum(axis=1), statistics, on_edges, on_edges))
+    return given.override(model.maximise(totals, model.floor.lowering(totals.mean_logs)))
 
 
 def _points(rows: Rows, number: int) -> Floats:
@@ -97,12 +117,12 @@ def _points(rows: Rows, number: int) -> Floats:
 def _divide(
     points: Floats, weights: Floats, k: int, method: str, rng: np.random.Generator
 ) -> Indices:
-    if k == 1 or len(points) <= k:
+    if k == 1 or np.count_nonzero(weights) <= k:
         return np.arange(len(points)) % k
     points = np.ascontiguousarray(points)
     if method == "random_from_data":
-        return nearest_centre(points, rng.choice(points, k, replace=False, p=weights))
-    centres = spread_centres(points, weights, k, rng)
+        return nearest_center(points, rng.choice(points, k, replace=False, p=weights))
+    centers = kmeans_plusplus(points, k, rng, weights=weights)
     if method == "kmeans":
-        return settled_labels(points, weights, centres)
-    return nearest_centre(points, centres)
+        return kmeans(points, centers, weights=weights).labels
+    return nearest_center(points, centers)

@@ -178,6 +178,7 @@ def test_a_row_with_a_zero_still_informs_its_other_columns():
     X[::2, 0] = 0
     mixture = BetaMixture().fit(np.c_[X, np.ones(len(X))])
     assert_allclose(mixture.boundary_mass_, [[0.5, 0], [0, 0], [0, 1]])
+    assert_allclose(mixture.component_mass_, [mixture.boundary_mass_] * 2, atol=0.03)
     assert_allclose(mixture.means_[:, :2], [[0.2, 0.2], [0.75, 0.75]], atol=0.02)
 
 
@@ -261,12 +262,10 @@ def test_given_starting_values_are_used():
         assert_allclose(getattr(mixture, name.removesuffix("init")), value)
 
 
-def test_a_few_levels_earn_a_warning_and_no_spikes():
+def test_a_few_levels_earn_no_components_and_no_spikes():
     X = np.random.default_rng(0).beta(5, 5, (1000, 1)).round(1)
-    with pytest.warns(UserWarning, match="rounded to a few levels"):
-        assert best_by_bic(X, most=4) == 1
-    with pytest.warns(UserWarning, match="rounded"):
-        assert BetaMixture(12, n_init=1).fit(X).covariances_.min() > 0.05**2
+    assert best_by_bic(X, most=4) == 1
+    assert BetaMixture(12, n_init=1).fit(X).covariances_.min() > 0.05**2
 
 
 def test_fine_rounding_is_harmless():
@@ -280,7 +279,7 @@ def test_grid_search_of_a_pipeline_prefers_two_components_to_one():
 
 
 def test_verbose_reports_each_start(capsys):
-    BetaMixture(n_init=2, verbose=2, verbose_interval=1).fit(two_states(100))
+    BetaMixture(n_init=2, init_params="random", verbose=2, verbose_interval=1).fit(two_states(100))
     printed = capsys.readouterr().out
     assert "Start 1 converged" in printed
     assert "Iteration 2" in printed
@@ -308,6 +307,7 @@ def test_verbose_reports_each_start(capsys):
                 ("n_components", 10**6),
                 ("tol", -1),
                 ("boundary", "drop"),
+                ("uniform", "yes"),
                 ("init_params", "best"),
                 ("weights_init", [0.5, 0.6]),
                 ("means_init", [[0], [0.5]]),

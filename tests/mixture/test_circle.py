@@ -1,3 +1,6 @@
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -92,3 +95,17 @@ def test_one_column_has_no_mixtures_and_no_circle():
 def test_a_zero_row_is_named():
     with pytest.raises(ValueError, match="Row 1 is all zeros"):
         CircleModel().fit([[1, 2], [0, 0], [2, 1]])
+
+
+def test_fits_in_threads_leave_the_warning_filters_alone():
+    before = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda seed: CircleModel(200).fit(circle(30, seed).round(1)), range(16)))
+    assert warnings.filters == before
+
+
+@pytest.mark.parametrize("value", [1e200, -np.finfo(float).max])
+def test_an_absurd_cell_turns_only_its_own_row(value):
+    X = circle()
+    X[7, 2] = value
+    assert CircleModel().fit(X).ks_statistic_ < 0.04
