@@ -13,6 +13,11 @@ from .dimension import ParallelAnalysisID as ParallelAnalysisID
 from .dimension import ParticipationRatioID as ParticipationRatioID
 from .dimension import TwoNNID as TwoNNID
 from .embedding import CosineTSNE as CosineTSNE
+from .inference import check_embedding as check_embedding
+from .inference import cluster_test as cluster_test
+from .inference import compare_embeddings as compare_embeddings
+from .inference import loop_test as loop_test
+from .inference import void_test as void_test
 from .mixture import BetaMixture as BetaMixture
 from .mixture import CircleModel as CircleModel
 from .report import ManifoldCheck as ManifoldCheck

@@ -3,19 +3,24 @@
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference.diagnostics import (
+    BestMap,
     EmbeddingCheck,
+    EmbeddingComparison,
     Finding,
     PerplexitySweep,
     check_embedding,
+    compare_embeddings,
     select_perplexity,
 )
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test, void_test
 from skmanifoldcheck.mixture import CircleModel
 
 __all__ = [
+    "BestMap",
     "CircleModel",
     "ClusterTest",
     "EmbeddingCheck",
+    "EmbeddingComparison",
     "Finding",
     "LoopTest",
     "PerplexitySweep",
@@ -23,6 +28,7 @@ __all__ = [
     "VoidTest",
     "check_embedding",
     "cluster_test",
+    "compare_embeddings",
     "loop_test",
     "select_perplexity",
     "void_test",
