@@ -17,7 +17,6 @@ from skmanifoldcheck.inference.diagnostics._finding import listed
 from skmanifoldcheck.inference.diagnostics._judgement import FAULTS
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
-_PER_CLUSTER = 30  # rows that a sample keeps of every cluster, however rare
 _PERPLEXITIES = (10, 100)  # beside the default
 
 
@@ -78,7 +77,9 @@ def best_map(
 
     The reference must be of a dense Euclidean table. ``checks`` are of the maps already judged.
     """
-    rows, first = _rows_to_map(reference), next(iter(checks))
+    rows, first = np.arange(len(reference.X)), next(iter(checks))
+    if len(reference.rows) < len(reference.sample.rows):
+        rows = reference.with_rarities(len(reference.rows), checks[first].embedding)
     tried = {name: Candidate(name, check.embedding) for name, check in checks.items()}
     if principal.name in tried and np.array_equal(tried[principal.name].source, principal.source):
         tried[principal.name] = principal
@@ -117,15 +118,6 @@ def best_map(
     )
 
 
-def _rows_to_map(reference: Reference) -> Indices:
-    labels = reference.clusters.labels
-    if len(reference.rows) == len(reference.sample.rows):
-        return np.arange(len(labels))
-    tested = reference.sample.rows
-    rare = [tested[labels[tested] == c][:_PER_CLUSTER] for c in range(reference.clusters.count)]
-    return np.unique(np.concatenate([reference.rows, *rare]))
-
-
 def _usual(reference: Reference, rows: Indices) -> Iterator[Candidate]:
     yield _tsne("t-SNE", reference, rows, metric="euclidean")
     if reference.X.any(axis=1).all():  # a row at the mean has no direction
@@ -147,8 +139,8 @@ def _further(reference: Reference, rows: Indices) -> Iterator[Candidate]:
             yield _tsne(
                 f"t-SNE started from the {name}", reference, rows, start, metric="euclidean"
             )
-    if limit >= 30:
-        yield _tsne("geodesic t-SNE", reference, rows, metric="geodesic")
+    if widest := int(min(_PERPLEXITIES[-1], limit)):
+        yield _tsne("geodesic t-SNE", reference, rows, metric="geodesic", perplexity=widest)
 
 
 def _tsne(

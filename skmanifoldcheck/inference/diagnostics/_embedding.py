@@ -12,7 +12,7 @@ from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_tabl
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference.diagnostics import _readings as read
-from skmanifoldcheck.inference.diagnostics._arch import arch_fit
+from skmanifoldcheck.inference.diagnostics._arch import arch_span
 from skmanifoldcheck.inference.diagnostics._finding import Finding
 from skmanifoldcheck.inference.diagnostics._gaps import Gap, judge_gaps
 from skmanifoldcheck.inference.diagnostics._joins import Join, cluster_joins, fold_joins
@@ -22,8 +22,10 @@ from skmanifoldcheck.inference.diagnostics._rings import Ring, hidden_loops, jud
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test
 
 _WEIGHTS = {"neighbors": 0.7, "distances": 0.25, "density": 0.05}
+_SHARPNESS = 8  # the power that spreads trustworthiness out: 0.99 gives 0.92, and 0.5 about 0
+_SHAPE_WEIGHT = 0.3  # of showing the data's clusters and loops, if it has any
 _FAULT_COST = 0.15  # of the score, for a fault however small
-_SPREAD_COST = 0.75  # of the rest, for one that touches every row
+_SPREAD_COST = 0.4  # of the rest, for one that touches every row
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -197,7 +199,7 @@ def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
         joins=overlaps + folds,
         hidden_loops=hidden_loops(reference, Y, rings),
         hides_void=reference.voids.count > 0 and Y.shape[1] == 2,
-        arch=0.0 if rings else arch_fit(reference, plane),
+        arch=0.0 if rings else arch_span(reference, plane),
         trustworthiness=overall,
         n_misplaced=len(misplaced),
     )
@@ -233,13 +235,15 @@ def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
 
 
 def _score(readings: dict[str, read.Reading], evidence: Evidence) -> float:
-    """What the map keeps, from 0 for a random one. Each fault takes a share off."""
+    """What the map keeps, from 0 for a random one to 1, less a share for each fault."""
     kept = {name: np.nan_to_num(readings[name].score, nan=1.0) for name in _WEIGHTS}
-    kept["neighbors"] = max(2 * kept["neighbors"] - 1, 0) ** 2  # good maps crowd near 1
+    kept["neighbors"] **= _SHARPNESS
     score = sum(weight * kept[name] for name, weight in _WEIGHTS.items())
-    for share in evidence.faults.values():
-        score *= (1 - _FAULT_COST) * (1 - _SPREAD_COST * min(share, 1))
-    return float(score * (3 + readings["groups"].score) / 4)
+    if (shown := evidence.shape_shown) is not None:
+        score += _SHAPE_WEIGHT * (shown - score)
+    for share in evidence.costs:
+        score *= (1 - _FAULT_COST) * (1 - _SPREAD_COST * share)
+    return float(score)
 
 
 def _table(records: Sequence[tuple], columns: tuple[str, ...], unit: float) -> pd.DataFrame:

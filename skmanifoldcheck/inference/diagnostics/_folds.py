@@ -14,6 +14,7 @@ from skmanifoldcheck.distances import metric_space
 MAX_PROBES = 600
 N_PAIRED = 5  # neighbours in the map that each probed row is paired with
 _DEPTH_STRETCH = 2  # parts thin layers on few rows; a filled cloud stays filled
+_FAR = 3  # times the reach of their own neighbours: rows this far apart share none
 _SPOT = 32  # rows at one spot of the map: enough to see two layers, and still local
 _BANKS = (4, 8, 14)  # rows on either side of a gap whose spacing it is compared with
 _CHANCE = 5e-4  # of such a gap among evenly scattered rows
@@ -33,24 +34,34 @@ def hollow_pairs(points: Floats, plane: Floats, linear: bool) -> Indices:
     if linear and plane.shape[1] == 2 and (spectrum := compute_spectrum(points)).numerical_rank > 2:
         solid = spectrum.project(points, 3) / spectrum.singular_values[:3]
         views.append((solid * [1, 1, _DEPTH_STRETCH], whitened(plane)))
-    return max((_hollow_pairs(*view) for view in views), key=len)
+    return max((_hollow_pairs(*view, linear) for view in views), key=len)
 
 
-def _hollow_pairs(points: Floats, plane: Floats) -> Indices:
-    """No other row is as near their midpoint as their own neighbours are to them."""
-    near = KDTree(plane).query(plane[:MAX_PROBES], N_PAIRED + 1)[1]
+def _hollow_pairs(points: Floats, plane: Floats, linear: bool) -> Indices:
+    """Pairs whose midpoint is far from all other rows, or among rows that are drawn elsewhere."""
+    tree, space = KDTree(plane), metric_space(points)
+    near = tree.query(plane[:MAX_PROBES], N_PAIRED + 1)[1]
     pairs = np.c_[np.repeat(near[:, 0], N_PAIRED), near[:, 1:].ravel()]
-    space = metric_space(points)
     ends, places = np.unique(pairs, return_inverse=True)
-    reach = space.query(points[ends], N_PAIRED + 1).distances[:, -1][places].max(axis=1)
+    own = space.query(points[ends], N_PAIRED + 1)
+    reach = own.distances[:, -1][places].max(axis=1)
+    lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
     # A midpoint's clearance is at most the pair's length, or a neighbour would be nearer.
-    is_long = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1) > reach
+    is_long = lengths > reach
     if not is_long.any():
         return pairs[is_long]
-    long = pairs[is_long]
-    nearest, distances = space.query(points[long].mean(axis=1), 3)
-    is_other = (nearest != long[:, :1]) & (nearest != long[:, 1:])
-    return long[np.where(is_other, distances, np.inf).min(axis=1) > reach[is_long]]
+    pairs, places, reach, lengths = (a[is_long] for a in (pairs, places, reach, lengths))
+    nearest, distances = space.query(points[pairs].mean(axis=1), 3)
+    is_other = (nearest != pairs[:, :1]) & (nearest != pairs[:, 1:])
+    is_hollow = np.where(is_other, distances, np.inf).min(axis=1) > reach
+    if not linear:
+        spot = tree.query(plane[ends], [min(_SPOT, len(plane) // 3)])[0]
+        # A row that has left its own neighbours behind is a stray, and no layer.
+        is_home = np.linalg.norm(plane[own.indices] - plane[ends, None], axis=2) <= spot
+        is_layer = (is_home[:, 1:].mean(axis=1) > 0.5)[places].all(axis=1)
+        away = np.linalg.norm(plane[nearest] - plane[pairs[:, :1]], axis=2) > spot[places[:, 0]]
+        is_hollow |= is_layer & away.all(axis=1) & (lengths > _FAR * reach)
+    return pairs[is_hollow]
 
 
 def whitened(plane: Floats) -> Floats:

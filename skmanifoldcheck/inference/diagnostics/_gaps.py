@@ -7,17 +7,14 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference.diagnostics._islands import (
-    closest_pair,
-    find_islands,
-    fused,
-    is_crack,
-)
-from skmanifoldcheck.inference.diagnostics._links import Mask, Tie, tie
+from skmanifoldcheck.inference.diagnostics._islands import closest_pair, find_islands, fused, spread
+from skmanifoldcheck.inference.diagnostics._links import Links, Mask, Tie, tie
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
-TORN = 0.6  # of the usual links; between Gaussians 3.5 deviations apart, fewer cross
+_TORN = 0.6  # of the usual links; between Gaussians 3.5 deviations apart, fewer cross
+_TORN_AT_CHANCE_GAP = 0.45
 _TOUCHING = 0.1  # of the usual links: fewer cross no chance gap along a thin curve
+_CRACK = 0.35  # of the larger island's radius
 _SHARED = 0.2  # of the smaller island: more rows in the other's clusters are no strays
 
 
@@ -42,7 +39,11 @@ def judge_gaps(reference: Reference, Y: Floats, linear: bool) -> tuple[Indices, 
     plane = Y[reference.rows]
     islands = find_islands(plane)
     borders = _borders(reference, plane, islands, linear)
-    cracks = [b[:2] for b in borders if b.status != "real" and is_crack(plane, islands, *b[:2])]
+    cracks = [
+        (a, b)
+        for a, b, status, _ in borders
+        if status != "real" and _is_crack(reference.links, plane, islands == a, islands == b)
+    ]
     if cracks:
         islands = fused(islands, cracks)
         borders = _borders(reference, plane, islands, linear)
@@ -58,6 +59,14 @@ def judge_gaps(reference: Reference, Y: Floats, linear: bool) -> tuple[Indices, 
         evidence = _EVIDENCE[status].format(min(crossing, 1))
         gaps.append(Gap(a, b, status, sizes[a], sizes[b], crossing, rows, start, end, evidence))
     return pieces, gaps
+
+
+def _is_crack(links: Links, plane: Floats, one: Mask, other: Mask) -> bool:
+    """Whether two islands lie close, for their size, at the place where the data links them."""
+    crosses = one[links.heads] & other[links.tails]
+    widths = np.linalg.norm(plane[links.heads[crosses]] - plane[links.tails[crosses]], axis=1)
+    size = max(spread(plane[one]), spread(plane[other]))
+    return bool(crosses.any() and np.quantile(widths, 0.1) < _CRACK * size)
 
 
 class _Border(NamedTuple):
@@ -121,14 +130,15 @@ def _tears(
     """Mend the map: while a group is tied to the rest, join it where most of its links lead."""
     groups = np.arange(len(apart))
 
-    def tie_of(group: int) -> Tie:
+    def tie_of(group: int) -> tuple[float, Tie]:
         members = groups == group
         others = ~members & ~apart[members].all(axis=0)
         return _strongest_tie(reference, members[islands], others[islands], order)
 
     ties = {group: tie_of(group) for group in range(len(groups))}
     tears = {}
-    while (strongest := max(ties.values(), key=lambda tie: tie.crossing)).crossing >= TORN:
+    while (best := max(ties.values(), key=lambda each: each[0]))[0] >= 1:
+        strongest = best[1]
         ends = islands[strongest.heads] * len(groups) + islands[strongest.tails]
         a, b = sorted(divmod(int(np.bincount(ends).argmax()), len(groups)))
         tears[a, b] = strongest.crossing
@@ -138,11 +148,18 @@ def _tears(
     return tears
 
 
-def _strongest_tie(reference: Reference, piece: Mask, others: Mask, order: Floats) -> Tie:
-    """A piece that is many neighbourhoods long has chance gaps, and is judged on wider links."""
+def _strongest_tie(
+    reference: Reference, piece: Mask, others: Mask, order: Floats
+) -> tuple[float, Tie]:
+    """A tie, after its strength as a share of what makes a tear.
+
+    A piece that is many neighbourhoods long has chance gaps, and a map breaks it at the widest.
+    So it is also judged on wider links.
+    """
     close = tie(reference.links, piece, others, order)
     reach = np.median(reference.sample.neighbors.distances[piece, -1])
     is_long = reference.points[piece].var(axis=0).sum() > (2 * reach) ** 2
-    if not (is_long and _TOUCHING <= close.crossing < TORN):
-        return close
-    return max(close, tie(reference.wide_links, piece, others, order), key=lambda t: t.crossing)
+    if not (is_long and _TOUCHING <= close.crossing < _TORN):
+        return close.crossing / _TORN, close
+    wide = tie(reference.wide_links, piece, others, order)
+    return wide.crossing / _TORN_AT_CHANCE_GAP, wide

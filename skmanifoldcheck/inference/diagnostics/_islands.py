@@ -12,7 +12,6 @@ MIN_ROWS = 8  # fewer dots than this are strays
 _MIN_SHARE = 0.005  # and so is a smaller share of a crowded plot
 _CONTRAST = 2.0  # dots lie this much farther apart in a gap than on the islands beside it
 _HAIRLINE = 0.15  # of the radius of the islands beside it: a narrower gap is not seen
-_CRACK = 0.3  # of the larger one's radius: a narrower gap is a crack
 _DOT = 0.006  # the finest detail that is seen, as a share of the plot's width
 
 
@@ -35,13 +34,6 @@ def find_islands(plane: Floats) -> Indices:
     members = np.concatenate(islands)
     owners = np.repeat(np.arange(len(islands)), [len(island) for island in islands])
     return _by_size(owners[KDTree(dots[members]).query(dots)[1]][inverse])
-
-
-def is_crack(plane: Floats, islands: Indices, a: int, b: int) -> bool:
-    """Whether the space between two islands is narrow beside the larger, a few strays apart."""
-    small, large = sorted((plane[islands == a], plane[islands == b]), key=spread)
-    widths = np.sort(KDTree(large).query(small)[0])
-    return bool(widths[len(widths) // 20] < _CRACK * spread(large))
 
 
 def fused(islands: Indices, pairs: list[tuple[int, int]]) -> Indices:

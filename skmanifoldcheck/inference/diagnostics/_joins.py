@@ -84,7 +84,7 @@ def fold_joins(
 ) -> tuple[list[Join], float]:
     """The places where layers lie on top of each other, and the share of hollow pairs.
 
-    Layers that are clusters already known to overlap are left out.
+    Left out are layers that are clusters already known to overlap, or only clusters' fringes.
     """
     places = reference.distinct[reference.distinct < len(reference.rows)]
     rows, points = reference.rows[places], reference.points[places]
@@ -93,8 +93,12 @@ def fold_joins(
     for join in known:
         explained[join.a, join.b] = explained[join.b, join.a] = join.kind == "clusters"
 
+    on_fringe = _on_fringe(Y[rows], labels)
+
     def unexplained(sets: Indices) -> Indices:
-        return sets[~explained[labels[sets[:, :1]], labels[sets]].any(axis=1)]
+        own, others = labels[sets[:, :1]], labels[sets]
+        at_edge = (own != others).any(axis=1) & (on_fringe[sets].mean(axis=1) >= 0.5)
+        return sets[~(explained[own, others].any(axis=1) | at_edge)]
 
     pairs = unexplained(folds.hollow_pairs(points, Y[rows], linear))
     spots = unexplained(folds.layered_spots(points, Y[rows]))
@@ -116,6 +120,16 @@ def fold_joins(
         share = probed / n_probes
         joins.append(_join("fold", layers.min(), layers.max(), share, rows[around], Y, why))
     return joins, shares[0]
+
+
+def _on_fringe(plane: Floats, labels: Indices) -> np.ndarray:
+    """The sparsest third of each cluster in the map."""
+    on_fringe = np.zeros(len(plane), dtype=bool)
+    for label in np.unique(labels):
+        own = plane[labels == label]
+        spacing = KDTree(own).query(own, [min(2 * _N_NEIGHBORS, len(own))])[0][:, 0]
+        on_fringe[labels == label] = spacing > np.quantile(spacing, 2 / 3)
+    return on_fringe
 
 
 def _places(plane: Floats, probes: Indices, n_probes: int) -> Iterator[tuple[int, Indices]]:

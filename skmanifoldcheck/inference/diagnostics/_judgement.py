@@ -54,6 +54,20 @@ class Evidence:
         )
 
     @property
+    def costs(self) -> list[float]:
+        """The share of the rows that each fault touches. A lobe counts, though it is no fault."""
+        lobes = [self.torn_share] if self._only_lobes and self.torn_share else []
+        return [min(share, 1.0) for share in (*self.faults.values(), *lobes)]
+
+    @property
+    def shape_shown(self) -> float | None:
+        """How much of the data's clusters and loops the map shows; None if it has neither."""
+        clusters, loops = self.reference.clusters, self.reference.loops
+        shown = [1 - self._mingled_share] if clusters.count > 1 else []
+        shown += [1 - len(self.hidden_loops) / loops.count] if loops.count else []
+        return float(np.mean(shown)) if shown else None
+
+    @property
     def notes(self) -> list[Finding]:
         """The findings that do not make the map misleading, and name no lost neighbour."""
         return [*self._other_gaps(), *self._touches(), *self._open_rings(), *self._arch()]
@@ -284,8 +298,8 @@ class Evidence:
             yield Finding(
                 "arch",
                 "The arch in the plot is one gradient, bent.",
-                f"A parabola explains {self.arch:.0%} of its height, and the data's neighbours lie "
-                "together along it.",
+                f"The rows lie in a band that turns through {np.degrees(self.arch):.0f} degrees, "
+                "and the data's neighbours lie together along it.",
                 "Order the rows along the arch. Its height is no second factor, and its two ends "
                 "are the rows that differ most.",
             )

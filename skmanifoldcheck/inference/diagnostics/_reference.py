@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, child_seeds
 from skmanifoldcheck.distances import Metric, metric_space
@@ -14,6 +16,7 @@ from skmanifoldcheck.inference.diagnostics._links import Links
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test, void_test
 
 MIN_ROWS = 4
+_RARE = 30  # rows that a sample keeps of every cluster, and of the farthest
 _WIDE = 45  # neighbours that step over the widest chance gap along a thin curve
 
 
@@ -55,6 +58,23 @@ class Reference:
         k = min(_WIDE, len(self.rows) - 1)
         return Links(metric_space(self.points).neighbors(k, n_jobs=self.n_jobs).indices)
 
+    def of_each_cluster(self, count: int) -> Indices:
+        """Up to ``count`` random rows of every cluster."""
+        labels = pd.Series(self.clusters.labels[self.sample.rows])
+        return self.sample.rows[labels.groupby(labels).cumcount() < count]
+
+    def with_rarities(self, size: int, Y: Floats) -> Indices:
+        """``size`` random rows, some of every cluster, and the farthest in the data and a map."""
+        kept = [
+            self.sample.rows[:size],
+            self.of_each_cluster(min(_RARE, size // self.clusters.count)),
+        ]
+        for points in self.sample.coordinates, Y:
+            with np.errstate(over="ignore"):
+                center = np.median(points[self.rows], axis=0, keepdims=True)
+                kept.append(np.argpartition(-cdist(center, points)[0], _RARE)[:_RARE])
+        return np.unique(np.concatenate(kept))
+
     def restricted(self, rows: Indices) -> Table:
         """The table of some rows, in the form that the metric takes."""
         return self.X[np.ix_(rows, rows)] if self.metric == "precomputed" else self.X[rows]
@@ -77,7 +97,7 @@ class Reference:
         """Whether a map of `rows` is linear in the data, and so cannot tear it."""
         exact = self.sample.coordinates[self.rows]
         exact, plane = exact - exact.mean(axis=0), plane - plane.mean(axis=0)
-        axes = self.sample.spectrum.components[: self._basis.shape[1]]
+        axes = self.sample.spectrum.axes[: self._basis.shape[1]]
         scores = exact @ axes.T
         residuals = plane - scores @ np.linalg.lstsq(scores, plane, rcond=None)[0]
         return bool(np.all((residuals**2).sum(axis=0) <= 1e-3 * (plane**2).sum(axis=0)))

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+from scipy import ndimage, sparse
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.inference.diagnostics._folds import whitened
@@ -40,11 +42,11 @@ def judge_rings(
     axes = np.linalg.svd(plane - middle, full_matrices=False)[2][:2]
     flat = (plane - middle) @ axes.T
     for center, radius, rim, is_closed in _holes(flat, islands):
-        on_rim = np.bincount(islands[rim], minlength=islands.max() + 1) > rim.sum() / _N_SECTORS
-        if any(gap.status == "real" and on_rim[gap.a] and on_rim[gap.b] for gap in gaps):
-            continue  # clusters set round a space
         status, evidence = _status(reference, flat - center, rim, linear)
-        if is_closed or status != "unconfirmed":
+        on_rim = np.bincount(islands[rim], minlength=islands.max() + 1) > rim.sum() / _N_SECTORS
+        # Groups that are set round a space are no ring.
+        is_whole = all(gap.status == "invented" for gap in gaps if on_rim[gap.a] and on_rim[gap.b])
+        if status == "real" or (is_whole and (is_closed or status == "invented")):
             rows = np.unique(reference.rows[rim])
             yield Ring(status, rows, middle + center @ axes, radius, evidence)
 
@@ -72,7 +74,9 @@ def _holes(flat: Floats, islands: Indices) -> Iterator[tuple[Floats, float, Mask
             radius = clearance[hole].max()
             rim = ndimage.distance_transform_edt(~hole)[tuple(cells.T)] <= swell + 2 * radius
             around = flat[np.isin(islands, islands[rim & (clearance[tuple(cells.T)] == 0)])]
-            if rim.sum() >= _N_SECTORS and radius * pixel >= _MIN_HOLE * spread(around):
+            if rim.sum() >= max(
+                _N_SECTORS, len(around) / 2
+            ) and radius * pixel >= _MIN_HOLE * spread(around):
                 center = corner + pixel * np.argwhere(hole).mean(axis=0)
                 yield center, radius * pixel, rim, 2 * swell <= _CLOSED * radius
 
@@ -84,8 +88,7 @@ def _status(reference: Reference, offsets: Floats, rim: Mask, linear: bool) -> t
             return "real", "The data has a loop, and the rows go round it in this order."
     links = reference.links
     used = rim[links.heads] & rim[links.tails]
-    starts, ends = angles[links.heads[used]], angles[links.tails[used]]
-    turns = np.angle(np.exp(1j * (ends - starts)))
+    turns = _wrapped(angles[links.tails[used]] - angles[links.heads[used]])
     # A hole in a projection is a tunnel through the data, whatever noisy neighbours say.
     if not linear and np.sum(turns > np.pi / 2) >= 3:
         circle = np.c_[np.cos(angles), np.sin(angles)] * rim[:, None]
@@ -96,22 +99,38 @@ def _status(reference: Reference, offsets: Floats, rim: Mask, linear: bool) -> t
                 f"Rows on opposite sides of it are neighbours in the data, and {inner:.0%} of its "
                 "rows lie in the middle of the linear view that is most like it."
             )
-    for ray in np.linspace(-np.pi, np.pi, 4 * _N_SECTORS, endpoint=False):
-        if linear or np.any((turns > 0) & ((ray - starts) % (2 * np.pi) <= turns)):
-            continue
-        beyond = (angles - ray) % (2 * np.pi)
-        banks = rim & (beyond < np.pi / 4), rim & (beyond > 7 * np.pi / 4)
-        in_data, in_map = (_break(points, rim, *banks) for points in (reference.points, offsets))
+    if not linear and (ends := _loose_ends(links.heads[used], links.tails[used], turns, angles)):
+        in_data, in_map = (
+            cdist(points[ends[0]], points[ends[1]]).min() / spread(points[rim])
+            for points in (reference.points, offsets)
+        )
         if in_data > max(_CLOSED, 3 * in_map):
             return "invented", "It joins two ends that lie far apart in the data."
     return "unconfirmed", "No loop is shown in the data, and none is ruled out."
 
 
-def _break(points: Floats, rim: Mask, one: Mask, other: Mask) -> float:
-    """The distance between two sets of rows, in radii of the rim."""
-    if not (one.any() and other.any()):
-        return 0.0
-    return float(KDTree(points[one]).query(points[other])[0].min()) / spread(points[rim])
+def _loose_ends(heads: Indices, tails: Indices, turns: Floats, angles: Floats) -> list[Indices]:
+    """The two ends of the rim, if the data's links lead most of the way round and never close."""
+    if not len(heads):
+        return []
+    graph = sparse.csr_array((np.ones(len(heads)), (heads, tails)), (len(angles),) * 2)
+    parts = connected_components(graph)[1]
+    order, parents = breadth_first_order(graph, np.argmax(parts == np.bincount(parts).argmax()))
+    unwound = np.full(len(angles), np.nan)
+    unwound[order[0]] = 0
+    steps = _wrapped(angles[order[1:]] - angles[parents[order[1:]]])
+    for row, step in zip(order[1:], steps, strict=True):
+        unwound[row] = unwound[parents[row]] + step
+    closes = np.abs(unwound[tails] - unwound[heads] - turns) > np.pi
+    if closes.any() or np.ptp(unwound[order]) < 1.5 * np.pi:
+        return []
+    along = order[np.argsort(unwound[order])]
+    n_end = max(1, len(along) // _N_SECTORS)
+    return [along[:n_end], along[-n_end:]]
+
+
+def _wrapped(turns: Floats) -> Floats:
+    return (turns + np.pi) % (2 * np.pi) - np.pi
 
 
 def hidden_loops(reference: Reference, Y: Floats, rings: list[Ring]) -> tuple[int, ...]:
