@@ -11,17 +11,24 @@ EXAMPLES = ("wine", "iris", "breast_cancer", "digits", "ring", "hidden_ring", "s
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", r"\t": "\t", "space": " "}
 _DECIMALS = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
+_NORMALIZATIONS = ("auto", "none", "log", "counts", "rank", "clr")
+_FORMATS = "delimited text, xlsx, Parquet, npy, npz, mat, mtx, ARFF or h5ad"
+
 _DESCRIPTION = """\
-Can you trust the 2-D PCA plot of your table, and what shape do the data really have?
+Can you trust a 2-D plot of your table, and what shape do the data really have?
 Tests for clusters, loops and voids, estimates the dimension, and gives a verdict."""
 _EPILOG = """\
 examples:
   skmanifoldcheck --example wine -o report.html
   skmanifoldcheck teeth.xlsx -o report.html
   skmanifoldcheck birds.csv --label species --exclude mass --save-rows rows.csv
+  skmanifoldcheck cells.h5ad --map X_umap --label cell_type -o report.html
+  skmanifoldcheck plots.csv --metric braycurtis --map nmds.csv
 
 Rows are samples and columns are measurements. Text, row numbers, identifiers and group
-codes are not measurements, and rows with a gap are left out; the report lists them all."""
+codes are not measured. The report's first lines say what was done to the table, and how
+to undo it."""
+_Switch = argparse.BooleanOptionalAction
 
 
 class _Parser(argparse.ArgumentParser):
@@ -38,7 +45,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("table", nargs="?", type=Path, metavar="TABLE", help="delimited text, xlsx, Parquet or npy")
+    add("table", nargs="?", type=Path, metavar="TABLE", help=_FORMATS)
     add("--example", choices=EXAMPLES, metavar="NAME", help=f"one of {', '.join(EXAMPLES)}")
     add("--version", action="version", version=f"%(prog)s {__version__}")
 
@@ -60,17 +67,39 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
 
     add = parser.add_argument_group("analysis").add_argument
     add(
-        "--no-standardize",
-        dest="standardize",
-        action="store_false",
-        help="keep the columns' own scales, as when they share a unit",
+        "--map",
+        nargs="+",
+        action="append",
+        default=[],
+        help="judge your own map: a file, two column names, or an obsm key; may repeat",
     )
+    add(
+        "--metric",
+        default="euclidean",
+        metavar="NAME",
+        help="such as cosine or braycurtis, or precomputed for distances (default: euclidean)",
+    )
+    add(
+        "--normalize",
+        choices=_NORMALIZATIONS,
+        type=str.lower,
+        default="auto",
+        metavar="HOW",
+        help=f"{', '.join(_NORMALIZATIONS)} (default: auto, which is counts for raw counts)",
+    )
+    add(
+        "--standardize",
+        action=_Switch,
+        help="scale the columns to unit variance (default: unless they seem to share a unit)",
+    )
+    add("--average-by", metavar="COLUMN", help="average the rows of each subject in this column")
     add("--alpha", type=_rate, default=0.05, help="false-alarm rate of each test (default: 0.05)")
     add("--seed", type=_count, default=0, help="seed of every random draw (default: 0)")
     add("--jobs", type=_count, default=1, metavar="N", help="threads; 0 for all cores (default: 1)")
 
     add = parser.add_argument_group("reading (needed only if a message asks)").add_argument
-    add("--sheet", metavar="NAME", help="the workbook's sheet")
+    add("--transpose", action=_Switch, help="whether the file's columns are the samples")
+    add("--sheet", metavar="NAME", help="the workbook's sheet, or the archive's array or file")
     add("--header-row", type=_count, metavar="N", help="the row of column names; 0 for none")
     add(
         "--separator",

@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from io import TextIOWrapper
+from pathlib import Path
 
 from skmanifoldcheck.cli._arguments import parse_arguments
 from skmanifoldcheck.cli._outputs import check_outputs
@@ -17,7 +18,9 @@ def main(argv: list[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")
     try:
         arguments = parse_arguments(argv)
-        check_outputs(arguments.table, page=arguments.output, rows=arguments.save_rows)
+        maps = [Path(name) for names in arguments.map for name in names]
+        inputs = [arguments.table, *maps] if arguments.table else maps
+        check_outputs(inputs, page=arguments.output, rows=arguments.save_rows)
         from skmanifoldcheck.cli._run import run, say  # slow to import
 
         with warnings.catch_warnings():
@@ -31,6 +34,8 @@ def main(argv: list[str] | None = None) -> int:
     except MemoryError:
         return _fail("The table does not fit in memory; give a sample of its rows or columns.", 2)
     except (OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.filename:
+            return _fail(f"{error.strerror}: {str(error.filename)!r}.", 2)
         return _fail(" ".join(str(error).split()), 2)
     return 0
 

@@ -4,16 +4,16 @@ import os
 from pathlib import Path
 
 
-def check_outputs(table: Path | None, *, page: Path | None, rows: Path | None) -> None:
+def check_outputs(inputs: list[Path], *, page: Path | None, rows: Path | None) -> None:
     """The suffixes are required, so that a slip in the order of arguments overwrites no data."""
     for flag, path, suffixes in (("-o", page, (".html", ".htm")), ("--save-rows", rows, (".csv",))):
-        if path is not None and (problem := _problem(path, table, suffixes)):
+        if path is not None and (problem := _problem(path, inputs, suffixes)):
             raise ValueError(f"{str(path)!r} {problem}; give {flag} another name.")
 
 
-def _problem(path: Path, table: Path | None, suffixes: tuple[str, ...]) -> str | None:
+def _problem(path: Path, inputs: list[Path], suffixes: tuple[str, ...]) -> str | None:
     folder = path.resolve().parent
-    if table is not None and table.exists() and path.exists() and path.samefile(table):
+    if path.exists() and any(table.exists() and path.samefile(table) for table in inputs):
         return "is the input table"
     if path.exists() and not path.is_file():
         return "is a folder or a device"

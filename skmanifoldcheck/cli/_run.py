@@ -3,16 +3,17 @@
 import sys
 from argparse import Namespace
 from functools import partial
+from pathlib import Path
+from typing import Any
 
-import pandas as pd
 from tqdm import tqdm
 
 from skmanifoldcheck._jit import on_compile
-from skmanifoldcheck.cli._examples import read_example
-from skmanifoldcheck.cli._files import Hints
-from skmanifoldcheck.cli._table import Choice, Measurements, choose_measurements, read_file
-from skmanifoldcheck.inference.diagnostics._embedding import MIN_ROWS
-from skmanifoldcheck.report import ManifoldCheck, Report, Source, write_whole
+from skmanifoldcheck.report import ManifoldCheck
+from skmanifoldcheck.report._files import write_rows
+from skmanifoldcheck.tables import read_example, read_table
+
+_READING = ("transpose", "sheet", "header_row", "separator", "decimal", "encoding")
 
 
 def say(message: str) -> None:
@@ -21,54 +22,46 @@ def say(message: str) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    table = read_measurements(arguments)
+    if arguments.table:
+        table = read_table(arguments.table, **{name: getattr(arguments, name) for name in _READING})
+    else:
+        table = read_example(arguments.example)
     check = ManifoldCheck(
-        standardize=arguments.standardize,
+        standardize="auto" if arguments.standardize is None else arguments.standardize,
+        normalize=None if arguments.normalize == "none" else arguments.normalize,
+        metric=arguments.metric,
+        columns=arguments.columns,
+        exclude=arguments.exclude,
+        average_by=arguments.average_by,
         alpha=arguments.alpha,
         random_state=arguments.seed,
         n_jobs=arguments.jobs or -1,
         verbose=sys.stderr.isatty(),
     )
     with on_compile(partial(say, "Compiling for this machine; later runs start faster.")):
-        check.fit(table.frame, table.labels)
-    report = check.report_.with_source(_source(arguments, table))
-    if arguments.output:
-        report.to_html(arguments.output)
-    if arguments.save_rows:
-        write_whole(arguments.save_rows, _rows_as_csv(report, table))
-    print(report.to_json() if arguments.json else report, flush=True)
+        report = check.fit(table, arguments.label, embedding=_maps(arguments.map)).report_
+        printed = report.to_json() if arguments.json else str(report)
+        if arguments.output:
+            report.to_html(arguments.output)
+        if arguments.save_rows:
+            write_rows(arguments.save_rows, report.row_table(), report.source.lines)  # type: ignore[attr-defined]
+    print(printed, flush=True)
     for path in filter(None, (arguments.output, arguments.save_rows)):
         say(f"Wrote {path}")
 
 
-def read_measurements(arguments: Namespace) -> Measurements:
-    hints = Hints(*(getattr(arguments, name) for name in Hints._fields))
-    sheet = (
-        read_file(arguments.table, hints) if arguments.table else read_example(arguments.example)
-    )
-    choice = Choice(arguments.label, arguments.columns, arguments.exclude)
-    return choose_measurements(sheet, choice, MIN_ROWS)
+def _maps(flags: list[list[str]]) -> dict[str, Any]:
+    """The words after each --map are files, or else a key or the names of columns."""
+    maps: dict[str, Any] = {}
+    for words in flags:
+        if all(map(_is_file_name, words)):
+            for word in words:
+                stem = Path(word).stem.encode(errors="replace").decode()
+                maps[word if stem in maps else stem] = read_table(word, transpose=False)
+        else:
+            maps[", ".join(words)] = words[0] if len(words) == 1 else words
+    return maps
 
 
-def _source(arguments: Namespace, table: Measurements) -> Source:
-    name = arguments.table.name if arguments.table else f"the {arguments.example} example"
-    return Source(
-        name=name.encode(errors="replace").decode(),  # a file's name need not be valid Unicode
-        n_rows_left_out=table.n_rows_left_out,
-        columns_left_out=table.columns_left_out,
-        label_name=None if table.labels is None else str(table.labels.name),
-        notes=tuple(table.notes),
-    )
-
-
-def _rows_as_csv(report: Report, table: Measurements) -> str:
-    """With a byte-order mark, by which Excel knows UTF-8."""
-    rows = pd.DataFrame({"file_row": table.row_numbers, **report.row_table()})
-    for name, column in rows.select_dtypes(exclude=["number", "bool"]).items():
-        rows[name] = column.map(_as_text)
-    return "\ufeff" + rows.to_csv(index=False, float_format="%.8g", lineterminator="\n")
-
-
-def _as_text(cell: str) -> str:
-    """An apostrophe stops a spreadsheet from running text as a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+def _is_file_name(word: str) -> bool:
+    return Path(word).is_file() or word.endswith((".csv", ".tsv", ".npy"))

@@ -1,50 +1,42 @@
 """The whole check, as one estimator."""
 
-from importlib.metadata import version
-from numbers import Integral
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
-from tqdm import tqdm
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from skmanifoldcheck import __version__
-from skmanifoldcheck._validation import (
-    Floats,
-    Indices,
-    Seed,
-    Table,
-    all_or_nothing,
-    check_number,
-    child_seeds,
-    make_rng,
-    sample_rows,
-    validate_table,
-)
-from skmanifoldcheck.dimension import MultiscaleID, compute_spectrum
-from skmanifoldcheck.inference import EmbeddingCheck, Finding, check_embedding
-from skmanifoldcheck.inference._coordinates import MAX_COLUMNS
-from skmanifoldcheck.inference.diagnostics._embedding import MIN_ROWS
-from skmanifoldcheck.report import _cautions as cautions
-from skmanifoldcheck.report import _findings as say
-from skmanifoldcheck.report._paper import paper_analysis
-from skmanifoldcheck.report._report import Report, Source
-from skmanifoldcheck.report._table import checked_labels, prepared, row_names, varying_columns
-from skmanifoldcheck.report._views import views_of
-
-_MAX_SHOWN_ROWS = 2_000
-_MAX_COMPONENTS = 20
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "openTSNE", "gudhi")
+from skmanifoldcheck._validation import Floats, Seed, Table, all_or_nothing, check_number
+from skmanifoldcheck.distances import Metric
+from skmanifoldcheck.report._first_analysis import analyse
+from skmanifoldcheck.tables import prepare_table
 
 
 class ManifoldCheck(BaseEstimator):
-    """Can the 2-D PCA plot of a table be trusted, and what shape does the table have?
+    """Can a 2-D plot of a table be trusted, and what shape does the table have?
+
+    The table is prepared as the command prepares it, and the report's first lines say how.
 
     Parameters
     ----------
-    standardize : bool, default=True
-        Scale every column to unit variance first. Turn it off where the columns share a unit
-        and their spreads mean something.
+    standardize : "auto" or bool, default="auto"
+        Scale every column to unit variance. "auto" does, unless the columns seem to share a unit,
+        as component scores, pixels, embeddings and normalised counts do.
+    normalize : {"auto", None, "log", "counts", "rank", "clr"}, default="auto"
+        Applied first. "counts" scales each row to the median total and takes log(1 + x); "auto"
+        does so to raw counts, and nothing to other tables. "clr" is the centred log-ratio.
+    metric : str or callable, default="euclidean"
+        A name from `scipy.spatial.distance`, a function of two rows, or ``"precomputed"``. Under
+        any other than the default, the table is replaced by its principal coordinates.
+    columns : str or list of str, optional
+        Measure exactly these, whatever they look like. Patterns work, so ``"*"`` is every column.
+        For an AnnData, genes or a key of ``obsm``.
+    exclude : str or list of str, optional
+        Leave these columns out.
+    average_by : str, optional
+        A column of subjects, whose rows are averaged.
     alpha : float, default=0.05
         The false-alarm rate of each test.
     dimension_estimator : estimator, optional
@@ -59,13 +51,18 @@ class ManifoldCheck(BaseEstimator):
     Attributes
     ----------
     verdict_ : str
-        ``"misleading"`` if the plot shows a structure that the data lacks, or hides or folds one
-        that it has; ``"incomplete"`` if none was found, but many neighbours in the plot are not
-        neighbours in the data; else ``"faithful"``.
+        On the first map given, or else the PCA plot. ``"misleading"`` if it shows a structure that
+        the data lacks, or hides or folds one that it has; ``"incomplete"`` if none was found, but
+        many neighbours in the plot are not neighbours in the data; else ``"faithful"``.
     n_clusters_, n_loops_, n_voids_ : int
     labels_ : ndarray of shape (n_samples,)
-        Each row's cluster, from 0 for the largest.
+        Each input row's cluster, from 0 for the largest; -1 where the row was left out.
+    separation_ : SeparationTest or None
+        Which of the labelled groups are apart; None without such labels.
     dimension_ : float
+    standardize_ : bool
+    normalize_ : str or None
+        The two settings, with "auto" resolved.
     report_ : Report
         Prints as text, renders in a notebook, and has ``to_html`` and ``to_json``.
     n_features_in_ : int
@@ -82,8 +79,13 @@ class ManifoldCheck(BaseEstimator):
 
     def __init__(
         self,
-        standardize: bool = True,
+        standardize: bool | str = "auto",
         *,
+        normalize: str | None = "auto",
+        metric: Metric = "euclidean",
+        columns: str | Sequence[str] | None = None,
+        exclude: str | Sequence[str] | None = None,
+        average_by: str | None = None,
         alpha: float = 0.05,
         dimension_estimator: Any = None,
         random_state: Seed = 0,
@@ -91,6 +93,11 @@ class ManifoldCheck(BaseEstimator):
         verbose: bool = False,
     ) -> None:
         self.standardize = standardize
+        self.normalize = normalize
+        self.metric = metric
+        self.columns = columns
+        self.exclude = exclude
+        self.average_by = average_by
         self.alpha = alpha
         self.dimension_estimator = dimension_estimator
         self.random_state = random_state
@@ -98,138 +105,87 @@ class ManifoldCheck(BaseEstimator):
         self.verbose = verbose
 
     @all_or_nothing
-    def fit(self, X: Table, y: Any = None) -> Self:
-        """Check a table.
+    def fit(self, X: Table, y: Any = None, *, embedding: Any = None) -> Self:
+        """Check a table, which is left unchanged.
 
         Parameters
         ----------
-        X : array-like of shape (n_samples, n_features)
-            Measurements with no gaps. Constant columns are set aside.
-        y : array-like of shape (n_samples,), optional
-            Labels. They add colour and findings, and never change the verdict.
+        X : array-like, DataFrame, sparse matrix or AnnData of shape (n_samples, n_features)
+            A frame's text and identifiers are set aside, and gaps are filled or their rows left
+            out. A square table of distances is taken as such. Of an AnnData, the components, maps
+            and labels under scanpy's keys are used.
+        y : array-like of shape (n_samples,) or str, optional
+            Labels, or the name of their column; by default the likeliest column, if any. They add
+            colour and findings, and never change the verdict.
+        embedding : array-like of shape (n_samples, 2 or 3), str, list of str or dict, optional
+            The map to judge: its coordinates, its key in ``obsm``, or the names of its columns in
+            X. A dict of those gives several maps by name.
 
         Returns
         -------
         self
         """
         check_number(self.alpha, "alpha", low=0, high=1, strict=True)
-        if not isinstance(self.standardize, bool | np.bool_):
-            raise ValueError(f"standardize must be True or False; got {self.standardize!r}.")
         if self.dimension_estimator is not None and not hasattr(self.dimension_estimator, "fit"):
             raise ValueError("dimension_estimator must be an estimator, such as TwoNNID().")
-        table = validate_table(self, X, min_rows=MIN_ROWS)
-        labels = checked_labels(y, len(table))
-        varying = varying_columns(table)
-        if varying.sum() < 2:
-            raise ValueError(
-                f"A 2-D plot needs two columns that vary; this table has {varying.sum()} "
-                "feature(s) that do."
-            )
-        table = prepared(table, varying, self.standardize)
-        with tqdm(total=3, disable=not self.verbose, leave=False, unit="step") as progress:
-            report = self._analyse(table, varying, row_names(X, len(table)), labels, progress)
+        prepared = prepare_table(
+            X,
+            y,
+            embedding=embedding,
+            standardize=self.standardize,
+            normalize=self.normalize,
+            metric=self.metric,
+            columns=self.columns,
+            exclude=self.exclude,
+            average_by=self.average_by,
+        )
+        report = analyse(
+            prepared,
+            alpha=self.alpha,
+            dimension_estimator=self.dimension_estimator,
+            random_state=self.random_state,
+            n_jobs=self.n_jobs,
+            progress=self.verbose,
+        )
+        self._record_features(X)
+        self._positions = prepared.positions
+        self.standardize_ = prepared.settings["standardize"]
+        self.normalize_ = prepared.settings["normalize"]
         self.report_ = report
         self.verdict_ = report.verdict
         self.n_clusters_ = report.check.clusters.count
-        self.labels_ = report.check.clusters.labels
+        self.labels_ = self._by_input_row(report.check.clusters.labels, -1)
         self.n_loops_ = report.check.loops.count
         self.n_voids_ = report.check.voids.count
+        self.separation_ = getattr(report, "separation", None)
         self.dimension_ = report.dimension
         return self
 
-    def _analyse(
-        self,
-        table: Floats,
-        varying: np.ndarray,
-        names: np.ndarray,
-        labels: np.ndarray | None,
-        progress: tqdm,
-    ) -> Report:
-        seed = self.random_state
-        seed = int(seed) if isinstance(seed, Integral) else child_seeds(seed, 1)[0]
+    @property
+    def best_embedding_(self) -> Floats:
+        """The map that misleads least, with NaN for rows left out. It is made when first read."""
+        check_is_fitted(self)
+        return self._by_input_row(self.report_.best.embedding, np.nan)  # type: ignore[attr-defined]
 
-        progress.set_description("Testing the shape")
-        spectrum = compute_spectrum(table)
-        if spectrum.n_distinct < MIN_ROWS:
-            raise ValueError(
-                f"A check needs {MIN_ROWS} distinct rows, and this table has {spectrum.n_distinct} "
-                f"at the scale of row {names[np.abs(table).max(axis=1).argmax()]}, its farthest; "
-                "give more rows, or drop that one if it holds a fill value."
-            )
-        rank = min(spectrum.numerical_rank, _MAX_COMPONENTS)
-        scores = np.pad(spectrum.project(table, rank), ((0, 0), (0, rank == 1)))
-        # A wide table's components have the same distances in fewer columns.
-        is_wide = table.shape[1] > max(len(table), MAX_COLUMNS)
-        points = spectrum.project(table, spectrum.numerical_rank) if is_wide else table
-        check = check_embedding(
-            points, scores[:, :2], alpha=self.alpha, random_state=seed, n_jobs=self.n_jobs
-        )
-        progress.update()
+    def _by_input_row(self, values: np.ndarray, missing: float) -> np.ndarray:
+        values = values[self._positions]
+        values[self._positions < 0] = missing
+        return values
 
-        progress.set_description("Reading the dimension")
-        estimator = self._fit_dimension(table)
-        dimension = float(estimator.dimension_)
-        progress.update()
+    def _record_features(self, X: Table) -> None:
+        """By hand, as scikit-learn knows no AnnData, and refuses names that repeat or mix types."""
+        shape = X.shape if hasattr(X, "shape") else np.shape(X)
+        self.n_features_in_ = shape[1] if len(shape) > 1 else len(self._positions)
+        names = list(getattr(X, "var_names", getattr(X, "columns", ())))
+        if names and all(isinstance(name, str) for name in names):
+            self.feature_names_in_ = np.array(names, dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
 
-        progress.set_description("Drawing maps and diagrams")
-        driving = tuple(cautions.driving_rows(scores, names))
-        shown = _rows_to_show(table, check, driving, seed)
-        paper = paper_analysis(points[shown], spectrum, seed, self.n_jobs)
-        groups = labels[shown] if labels is not None and labels.dtype.kind == "U" else None
-        findings = (
-            *check.findings,
-            *driving,
-            *(() if groups is None else cautions.groups_elsewhere(scores[shown], groups)),
-            *say.shape_findings(check),
-            *say.ring_of_directions(check, paper),
-            say.dimension_finding(estimator, dimension, paper),
-            *cautions.few_rows(spectrum.n_distinct),
-            *cautions.time_series(scores, check.clusters.labels),
-        )
-        progress.update()
-
-        columns = getattr(
-            self, "feature_names_in_", np.char.add("x", np.arange(len(varying)).astype(str))
-        )
-        return Report(
-            headline=" ".join([say.headline(check), *(finding.sentence for finding in driving)]),
-            findings=findings,
-            views=views_of(findings, check, paper, scores[shown], shown, groups),
-            check=check,
-            dimension=dimension,
-            dimension_estimator=estimator,
-            spectrum=spectrum,
-            scores=scores,
-            paper=paper,
-            shown=shown,
-            row_names=names,
-            labels=labels,
-            columns=tuple(columns[varying].tolist()),
-            constant_columns=tuple(columns[~varying].tolist()),
-            source=Source(),
-            settings={"standardize": bool(self.standardize), "alpha": self.alpha, "seed": seed},
-            versions={"skmanifoldcheck": __version__}
-            | {name: version(name) for name in _LIBRARIES},
-        )
-
-    def _fit_dimension(self, table: Floats) -> Any:
-        if self.dimension_estimator is None:
-            return MultiscaleID(n_jobs=self.n_jobs).fit(table)
-        estimator = clone(self.dimension_estimator, safe=False)
-        estimator.fit(table)
-        if np.ndim(getattr(estimator, "dimension_", [])) != 0:
-            raise ValueError(
-                "dimension_estimator must have one number in dimension_ once it is fitted; "
-                f"{type(estimator).__name__} does not."
-            )
-        return estimator
-
-
-def _rows_to_show(
-    table: Floats, check: EmbeddingCheck, findings: tuple[Finding, ...], seed: int
-) -> Indices:
-    """A sample of the scored rows, and every named row. A row at the mean has no direction."""
-    scored = np.flatnonzero(np.isfinite(check.row_trustworthiness))
-    rows = scored[sample_rows(len(scored), _MAX_SHOWN_ROWS, make_rng(seed))]
-    rows = np.union1d(rows, np.array([row for f in findings for row in f.rows], dtype=np.intp))
-    return rows[table[rows].any(axis=1)]
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        is_precomputed = self.metric == "precomputed"
+        tags.input_tags.pairwise = tags.input_tags.positive_only = is_precomputed
+        tags.input_tags.allow_nan = tags.input_tags.sparse = not is_precomputed
+        tags.input_tags.string = True
+        return tags

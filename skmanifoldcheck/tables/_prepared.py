@@ -9,6 +9,7 @@ import pandas as pd
 
 from skmanifoldcheck._validation import Floats, Indices
 
+MIN_ROWS = 4
 NO_LABEL = "(no label)"
 
 
@@ -28,6 +29,10 @@ class Source:
         Sentences on how the file was read.
     rows_left_out : tuple of str
         The names of the rows left out.
+    row_noun : str
+        What goes before a row's name: the column that the names come from, "line" or "row".
+    lines : ndarray of shape (n_rows,) or None
+        Each used row's number in the file.
     """
 
     name: str | None = None
@@ -36,6 +41,8 @@ class Source:
     label_name: str | None = None
     notes: tuple[str, ...] = ()
     rows_left_out: tuple[str, ...] = ()
+    row_noun: str = "row"
+    lines: Indices | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import subprocess
@@ -11,8 +12,8 @@ import pytest
 import skmanifoldcheck
 from skmanifoldcheck import ManifoldCheck
 from skmanifoldcheck.cli import main
-from skmanifoldcheck.cli._arguments import EXAMPLES, parse_arguments
-from skmanifoldcheck.cli._run import read_measurements
+from skmanifoldcheck.cli._arguments import EXAMPLES
+from skmanifoldcheck.tables import prepare_table, read_example
 
 MEASURED = ["length", "width", "mass"]
 
@@ -31,10 +32,10 @@ def table(tmp_path, monkeypatch):
 
 
 def forbid_fit(monkeypatch, error=AssertionError):
-    def fit(*_):
+    def analyse(*_, **__):
         raise error
 
-    monkeypatch.setattr(ManifoldCheck, "fit", fit)
+    monkeypatch.setattr("skmanifoldcheck.report._estimator.analyse", analyse)
 
 
 def test_the_text_accounts_for_every_row_and_column(table, capsys):
@@ -68,10 +69,10 @@ def test_saved_rows_keep_text_as_text(table):
 
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_loads_whole(name):
-    example = read_measurements(parse_arguments(["--example", name]))
-    assert example.n_rows_left_out == 0
-    assert set(example.columns_left_out) <= {"class"}
-    assert len(example.frame) >= 150
+    example = prepare_table(read_example(name))
+    assert example.source.n_rows_left_out == 0
+    assert set(example.source.columns_left_out) <= {"class"}
+    assert len(example.X) >= 150
 
 
 @pytest.mark.parametrize(
@@ -87,6 +88,13 @@ def test_every_example_loads_whole(name):
         ("birds.csv -o other.xlsx", ".html"),
         ("birds.csv -o absent/report.html", "folder"),
         ("birds.csv -o .", "folder"),
+        ("birds.csv --metric nearness", "'nearness'"),
+        ("birds.csv --metric precomputed", "square"),
+        ("birds.csv --normalize log", "negative"),
+        ("birds.csv --map absent.csv", "does not exist"),
+        ("birds.csv --map length", "2 or 3 columns"),
+        ("birds.csv --average-by group", "leaves 2 rows"),
+        ("absent.csv --map birds.csv --save-rows birds.csv", "is the input"),
     ],
 )
 def test_bad_input_ends_in_one_sentence_before_any_work(
@@ -126,6 +134,34 @@ def test_ctrl_c_is_quiet_and_keeps_an_earlier_output(table, tmp_path, capsys, mo
     assert main(["birds.csv", "-o", "r.html"]) == 130
     assert capsys.readouterr().err == "skmanifoldcheck: Stopped.\n"
     assert (tmp_path / "r.html").read_text() == "earlier"
+
+
+def test_an_output_keeps_its_mode(table):
+    Path("rows.csv").touch(mode=0o600)
+    assert main(["birds.csv", "--save-rows", "rows.csv"]) == 0
+    assert Path("rows.csv").stat().st_mode & 0o777 == 0o600
+    assert len(pd.read_csv("rows.csv")) == 79
+
+
+def test_a_full_disk_names_the_file_and_keeps_the_earlier_one(table, capsys, monkeypatch):
+    def write_text(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Path("rows.csv").write_text("earlier")
+    monkeypatch.setattr(Path, "write_text", write_text)
+    assert main(["birds.csv", "--save-rows", "rows.csv"]) == 2
+    assert "No space left on device: 'rows.csv'" in capsys.readouterr().err
+    assert sorted(path.name for path in Path().iterdir()) == ["birds.csv", "rows.csv"]
+    assert Path("rows.csv").read_text() == "earlier"
+
+
+def test_text_is_read_without_the_other_formats_libraries(table):
+    code = "from skmanifoldcheck.cli import _run; _run.read_table('birds.csv')"
+    command = [sys.executable, "-X", "importtime", "-c", code]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "clevercsv" in imported
+    for library in ("pyarrow.parquet", "python_calamine", "openpyxl", "anndata", "scipy.io"):
+        assert f" {library}\n" not in imported
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,14 @@ def test_contract():
     check_contract(ManifoldCheck())
 
 
+@pytest.mark.parametrize("mask", [np.ma.masked_invalid, pd.DataFrame])
+def test_every_input_row_has_a_label(mask):
+    table = X + 20 * (np.arange(60) % 3 == 0)[:, None]
+    table[7, 2] = np.nan
+    check = ManifoldCheck().fit(mask(table))
+    assert check.labels_.tolist() == [-1 if i == 7 else int(i % 3 == 0) for i in range(60)]
+
+
 def test_json_is_strict_and_complete():
     report = ManifoldCheck().fit(load_wine(as_frame=True).data.assign(unit=1.0)).report_
     found = json.loads(report.to_json(), parse_constant=pytest.fail)
@@ -136,12 +144,10 @@ def test_any_dimension_estimator_in_a_pipeline(estimator):
 @pytest.mark.parametrize(
     ("table", "labels", "cause"),
     [
-        (np.where(np.arange(60)[:, None] == 7, np.nan, X), None, "NaN in row 7"),
-        (np.ma.masked_greater(X, 2), None, "masked"),
+        (np.where(np.arange(60)[:, None] == 7, np.inf, X), None, "Row 7 of column 'x0'"),
         (np.full((20, 3), 0.1), None, "two columns that vary"),
         (X[:, :1], None, "two columns that vary"),
         (np.repeat(X[:2], 10, axis=0), None, "4 distinct rows"),
-        (np.r_[X, np.full((1, 5), 1e20)], None, "row 60, its farthest"),
         (X, np.arange(59), "59 labels for 60 rows"),
     ],
 )

@@ -1,18 +1,21 @@
+import bz2
 import gzip
+import lzma
 from datetime import date
+from functools import partial
 from io import StringIO
+from types import SimpleNamespace
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy import testing
 
-from skmanifoldcheck.cli import _columns, _files
-from skmanifoldcheck.cli._files import Hints
-from skmanifoldcheck.cli._table import Choice, choose_measurements, read_file
+from skmanifoldcheck.tables import NO_LABEL, _file, _sheet, prepare_table, read_table
+from tests.tables.files import workbook, zipped
 
 pytestmark = pytest.mark.filterwarnings("error")
+assert_allclose = partial(testing.assert_allclose, rtol=1e-12, atol=1e-12)
 N = 40
 RNG = np.random.default_rng(0)
 NUMBERS = pd.DataFrame(
@@ -30,30 +33,24 @@ ROWS = [list(TABLE.columns), *TABLE.to_numpy().tolist()]
 
 
 @pytest.fixture
-def read(tmp_path):
+def read(save):
+    """The measurements of a file in their own units, with the account of everything else."""
+
     def read(content, *, label=None, columns=(), exclude=(), **hints):
-        path = tmp_path / "table.dat"
-        if isinstance(content, pd.DataFrame):
-            content = content.to_csv(index=False)
-        if callable(content):
-            with path.open("wb") as file:
-                content(file)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        sheet = read_file(path, Hints(**hints))
-        return choose_measurements(sheet, Choice(label, columns, exclude), min_rows=5)
+        table = read_table(save(content), **hints)
+        options = {"standardize": False, "normalize": None, "columns": columns, "exclude": exclude}
+        prepared = prepare_table(table, label, **options)
+        names = list(prepared.columns)
+        values = prepared.X
+        if set(names) <= set(table):
+            values = values + table[names][prepared.positions >= 0].astype(float).mean().to_numpy()
+        return SimpleNamespace(
+            frame=pd.DataFrame(values, prepared.row_names, names),
+            labels=prepared.labels,
+            **vars(prepared.source),
+        )
 
     return read
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book.save
 
 
 def with_cell(text, row=7, column="length"):
@@ -74,6 +71,9 @@ SAME_TABLE = {
     "mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zip": zipped({"birds.csv": CLEAN, "__MACOSX/._birds.csv": "\0", "README.txt": "Birds"}),
     "bars": CLEAN.replace(",", "|"),
     "aligned": TABLE.to_string(index=False),
     "spaces after commas": CLEAN.replace(",", ", "),
@@ -104,6 +104,7 @@ SAME_TABLE = {
         Notes=[["Measured in", 2024]], Data=[["Birds"], [], *([None, *row] for row in ROWS)]
     ),
     "numbers typed as text": workbook(Data=[line.split(";") for line in SEMICOLONS.splitlines()]),
+    "feather": TABLE.to_feather,
     "parquet": TABLE.to_parquet,
     "parquet with an index": TABLE.set_index("species").to_parquet,
 }
@@ -113,17 +114,17 @@ SAME_TABLE = {
 def test_a_file_reads_the_same_however_it_was_saved(read, name):
     table = read(SAME_TABLE[name])
     assert list(table.frame.columns) == list(NUMBERS.columns)
-    assert_allclose(table.frame, NUMBERS, rtol=1e-15)
+    assert_allclose(table.frame, NUMBERS)
     assert table.labels.tolist() == TABLE["species"].tolist()
     assert table.n_rows_left_out == 0
 
 
 def test_skipped_rows_are_told_and_rows_keep_the_files_numbers(read):
     table = read("Birds\n\n" + CLEAN + "Total,1,2,3\n")
-    assert table.frame.index[0] == table.row_numbers[0] == 4
+    assert table.frame.index[0] == table.lines[0] == 4
     assert "names in row 3" in table.notes[0]
-    assert "from 44 on" in table.notes[1]
-    assert read(CLEAN).notes == []
+    assert "1 in all, from 44 on" in table.notes[1]
+    assert read(CLEAN).notes == ()
 
 
 @pytest.mark.parametrize(
@@ -186,8 +187,8 @@ def test_a_value_that_fits_both_marks_asks_for_the_flag(read):
     text = "a\tb\n" + "".join(f"{i * 7 % 11}\t{'987' if i % 2 else '1.234'}\n" for i in range(N))
     with pytest.raises(ValueError, match=r"'1\.234'.*--decimal"):
         read(text)
-    assert read(text, decimal=",").frame["b"].max() == 1234
-    assert read(text, decimal=".").frame["b"].min() == 1.234
+    assert read(text, decimal=",").frame["b"].max() == pytest.approx(1234)
+    assert read(text, decimal=".").frame["b"].min() == pytest.approx(1.234)
 
 
 @pytest.mark.parametrize("gap", ["", " ", "NA", "n/a", "Null", "-", "?", ".", "#DIV/0!", "—"])
@@ -202,7 +203,7 @@ def test_a_row_of_gaps_is_counted_and_a_gap_in_a_label_costs_no_row(read):
     assert read(NUMBERS.to_csv(index=False) + "NA,NA,NA\n,,\n").n_rows_left_out == 1
     table = read(with_cell("NA", column="species"))
     assert len(table.frame) == N
-    assert table.labels[7] is None
+    assert table.labels[7] == NO_LABEL
 
 
 @pytest.mark.parametrize("row", [0, 7, N - 1])
@@ -216,13 +217,13 @@ def test_a_stray_word_is_named(read, word, row):
 
 
 def test_late_surprises_in_a_file_of_many_blocks(read, monkeypatch):
-    monkeypatch.setattr(_files, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(_sheet, "_BLOCK_CELLS", 1)
     lines = ["site,x,y", *(f"A,{i % 7}.5,{i % 5}" for i in range(2500))]
     lines[1500], lines[2400] = "", "Zürich,NA,1"
     lines[2401] = "Zürich,1.5,1"
     table = read("\n".join(lines).encode("cp1252"))
     assert (len(table.frame), table.n_rows_left_out) == (2498, 1)
-    assert table.row_numbers[table.labels == "Zürich"].tolist() == [2402]
+    assert table.lines[table.labels == "Zürich"].tolist() == [2402]
     for row in (2001, 2200):
         for line, message in [("A,x,1", "of"), ("A,1,5,1", "has more"), ("A,1,5,1,5", "has more")]:
             with pytest.raises(ValueError, match=f"Row {row + 1} {message}"):
@@ -246,7 +247,12 @@ def test_late_surprises_in_a_file_of_many_blocks(read, monkeypatch):
         ("flowering date", RNG.integers(90, 150, N), None),
         ("time", ["24h", "48h"] * (N // 2), "text"),
         ("remark", None, "empty"),
-        ("age", [1.5, None, None, None] * (N // 4), "mostly empty"),
+        ("age", [1.5, None, None, None] * (N // 4), "many gaps"),
+        ("plot", np.r_[500:520, 900:920][RNG.permutation(N)], "row numbers"),
+        ("state", RNG.permutation(np.repeat([1, 4, 5, 9, 30], N // 5)), "group codes"),
+        ("schoolNR", RNG.integers(12, size=N), "identifiers"),
+        ("dose", [0, 30] * (N // 2), None),
+        ("long", RNG.normal(size=N), None),
         ("NO", RNG.integers(20, size=N), None),
         ("mass index", RNG.permutation(999)[:N], None),
         ("age (years)", RNG.integers(90, size=N), None),
@@ -260,7 +266,7 @@ def test_what_is_a_measurement(read, name, values, reason):
 
 def test_ranks_and_presences_are_measurements_among_their_kind(read):
     for X in (RNG.random((N, 4)).argsort(axis=0), RNG.integers(2, size=(N, 4))):
-        assert_array_equal(read(pd.DataFrame(X, columns=list("abcd"))).frame, X)
+        assert_allclose(read(pd.DataFrame(X, columns=list("abcd"))).frame, X)
 
 
 def test_names_keep_their_spelling(read):
@@ -289,7 +295,7 @@ def test_the_users_choice_of_columns_wins(read):
     ]
     assert set(read(table, label="year").labels) == {"2007", "2008", "2009"}
     by_length = read(table, label="Length")
-    assert_array_equal(by_length.labels, NUMBERS["length"])
+    assert_allclose(by_length.labels, NUMBERS["length"])
     assert "length" not in by_length.frame
     with pytest.raises(ValueError, match="'lenght'; try 'length'"):
         read(table, label="lenght")
@@ -314,19 +320,17 @@ def test_two_sheets_of_numbers_ask_for_the_flag(read):
     assert len(read(book, sheet="spring").frame) == 20
 
 
-def test_arrays_and_vectors(read):
+def test_arrays(read):
     X = RNG.normal(size=(N, 3, 2)).astype(np.float32)
     X[3, 0, 0] = np.nan
     flat = X.reshape(N, 6)
-    vectors = pd.DataFrame({"word": [f"w{i}" for i in range(N)], "vector": list(flat)})
     for content in (
         lambda file: np.save(file, X),
         lambda file: np.save(file, np.asfortranarray(flat).astype(">f8")),
         lambda file: np.save(file, pd.DataFrame(flat).to_records(index=False)),
-        vectors.to_parquet,
     ):
         table = read(content)
-        assert_array_equal(table.frame, np.delete(flat, 3, axis=0))
+        assert_allclose(table.frame, np.delete(flat, 3, axis=0), atol=1e-6)
         assert table.n_rows_left_out == 1
 
 
@@ -340,8 +344,7 @@ def test_arrays_and_vectors(read):
         ("Dear reader\nthis is a letter\n" * 9, "two columns"),
         (NUMBERS[["mass"]], "only 'mass'"),
         (HEADER + BODY.replace(".", ","), "Row 2 has more cells"),
-        (CLEAN + '"Gentoo,1,2,3\n', "cannot be read"),
-        (pd.DataFrame({"a": [0.5, None] * 9, "b": [None, 0.5] * 9}), "no gap"),
+        ("a,b,c\n" + "0.5,,\n,1.5,\n,,2.5\n" * 3, "0 of 9"),
         (bytes(range(256)) * 9, "no table"),
         (b"PK\x03\x04 cut short", "cannot be read"),
         (b"PAR1\x15 cut short", "cannot be read"),
@@ -360,6 +363,6 @@ def test_an_unusable_file_gets_a_reason(read, content, message):
 
 
 def test_a_table_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(_columns, "MAX_CELLS", 100)
+    monkeypatch.setattr(_file, "MAX_CELLS", 100)
     with pytest.raises(ValueError, match=r"at most 100 cells.*sample"):
         read(CLEAN)

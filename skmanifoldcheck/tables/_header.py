@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.cli._cells import any_number, is_gap, split_unit, to_text
+from skmanifoldcheck.tables._cells import any_number, is_gap, split_unit, to_text
 
 _COLUMNS_SEEN = 60
 Row = Sequence[object]

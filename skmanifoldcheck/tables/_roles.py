@@ -1,0 +1,182 @@
+"""Telling measurements from labels and names."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from skmanifoldcheck._validation import Floats
+from skmanifoldcheck.tables._cells import any_number
+from skmanifoldcheck.tables._columns import Column
+from skmanifoldcheck.tables._names import words_of
+
+TEXT, ROW_NUMBERS, IDENTIFIERS, CODES = "text", "row numbers", "identifiers", "group codes"
+YEARS, DATES, FLAG, EMPTY = "years", "dates", "a two-valued flag", "empty"
+PLACES, MAP, SURVEY = "geographic coordinates", "a map, see --map", "survey metadata"
+
+_ID_WORDS = {"id", "ids", "uid", "barcode"}
+_COUNTERS = {"", "no", "nr", "num", "number", "index", "idx", "code"}
+_SUBJECTS = {
+    *("row", "sample", "specimen", "subject", "patient", "participant", "individual", "animal"),
+    *("child", "case", "obs", "observation", "record", "name", "catalog", "catalogue", "serial"),
+}
+CLASS_WORDS = {"label", "class", "target", "species", "group", "cluster", "type", "category"}
+_GROUP_WORDS = CLASS_WORDS | {
+    *("sex", "gender", "batch", "condition", "treatment", "genotype", "site", "pair"),
+    *("replicate", "cohort", "month", "diagnosis"),
+}
+# What this reader, pandas, pyarrow and readr call an index that was saved without a name.
+_SAVED_INDEX = re.compile(
+    r"\(index\)|Unnamed: 0(\.\d)?|level_\d|__index_level_\d__|\.\.\.1|[Rr]ow[._]?names"
+)
+_PLACE = re.compile(r"(?i).*(latitude|longitude|easting|northing).*|(.*[ _.])?(lat|lon|lng|long)")
+_MAP = re.compile(r"(?i)(X_)?(umap|t[-_]?sne)[ _.-]?[0-3xyz]")
+_SCORE = re.compile(
+    r"(?i)(X_)?(pc|pca|pco|pcoa|comp|component|dim|axis|n?mds|lsi|harmony|scvi|latent|emb|embedding"
+    r"|umap|t[-_]?sne)[ _.-]?\d+"
+)
+# Names that are no measurements where they come together.
+_GROUPS = {
+    SURVEY: {"responseid", "status", "progress", "duration (in seconds)", "finished"},  # Qualtrics
+    DATES: {"year", "month", "day"},
+}
+_TOP = 64  # rows that show most columns to be no whole numbers, which spares reading the rest
+# Numbers in a form that is not read: (3), 3-, <3, 3 ± 1, or two with a missed separator.
+_MISWRITTEN = re.compile(r"\(N\)|N-|[<>≤≥~] ?N|N ?(±|[;\t]) ?N".replace("N", r"-?\d[\d.,]*"))
+
+
+def reasons_to_leave_out(columns: Sequence[Column]) -> list[str | None]:
+    """For each column, why it is no measurement, or None if it is one."""
+    reasons = [_reason(column) for column in columns]
+    names = [column.name.lower() for column in columns]
+    for reason, group in _GROUPS.items():
+        if len(group.intersection(names)) >= max(3, len(group) - 1):
+            reasons = [
+                r or (reason if n in group else None) for n, r in zip(names, reasons, strict=True)
+            ]
+    left = [j for j, reason in enumerate(reasons) if reason is None]
+    whole = [j for j in left if _is_whole(columns[j])]
+    # Among their own kind, as ranks, ratings or a grid are, these are ordinary measurements.
+    suspects = {
+        ROW_NUMBERS: [j for j in whole if _counts_rows(columns[j])],
+        CODES: [j for j in whole if _is_balanced(columns[j])],
+        PLACES: _places([columns[j] for j in left], left),
+        MAP: [j for j in left if _MAP.fullmatch(columns[j].name)],
+    }
+    for reason, found in suspects.items():
+        is_rare = len(found) <= 2 or reason != ROW_NUMBERS
+        if is_rare and len(left) - len(found) >= 2 * max(1, len(found) - (reason != PLACES)):
+            for j in found:
+                reasons[j] = reason
+    if len(left) - len(whole) >= 2:
+        whole = [j for j in whole if reasons[j] is None]
+        flags = [j for j in whole if np.ptp(columns[j].values) == 1]
+        n_fractions = reasons.count(None) - len(whole)
+        if n_fractions >= max(2, len(whole) - len(flags), len(flags)):
+            for j in flags:
+                reasons[j] = FLAG
+    return reasons
+
+
+def is_score_name(name: str) -> bool:
+    """Whether the name is that of a component or of an embedding's axis."""
+    return bool(_SCORE.fullmatch(name))
+
+
+def names_rows(name: str) -> bool:
+    """Whether the name is that of an index or identifier."""
+    return bool(_SAVED_INDEX.fullmatch(name)) or _reason_in_name(name) in (IDENTIFIERS, ROW_NUMBERS)
+
+
+def _reason(column: Column) -> str | None:
+    if column.is_empty:
+        return EMPTY
+    numbers, words = column.numbers, column.words
+    by_name = _reason_in_name(column.name)
+    if len(words) and (by_name in (IDENTIFIERS, CODES) or not _is_meant_as_numbers(column)):
+        return TEXT
+    if by_name == DATES and (column.values > 10_000).all():  # serial or run-together
+        return DATES
+    if _is_whole(column):
+        if len(numbers) >= 3 and all((np.diff(p) == 1).all() for p in (numbers[:_TOP], numbers)):
+            return ROW_NUMBERS
+        if by_name == YEARS and 1700 < column.values.min() <= column.values.max() < 2200:
+            return YEARS
+        if by_name in (IDENTIFIERS, CODES):
+            return by_name
+        is_counter = by_name == ROW_NUMBERS and _distinct(column.values)
+        if is_counter or _SAVED_INDEX.fullmatch(column.name):
+            return ROW_NUMBERS
+    return None
+
+
+def _reason_in_name(name: str) -> str | None:
+    """What the name suggests. The values must bear it out: "NO" may be nitric oxide."""
+    words = words_of(name)
+    if not words:
+        return ROW_NUMBERS if name == "#" else None
+    if words[-1] in _ID_WORDS or words[0] in _ID_WORDS or words[1:][-1:] == ["nr"]:
+        return IDENTIFIERS
+    if words[0] in _SUBJECTS and " ".join(words[1:]) in _COUNTERS:
+        return IDENTIFIERS
+    if " ".join(words) in _COUNTERS:
+        return ROW_NUMBERS
+    if {"date", "datetime", "timestamp"}.intersection(words):
+        return DATES
+    if "year" in words or "yr" in words:
+        return YEARS
+    subject = words[:-1] if len(words) > 1 and words[-1] in _COUNTERS else words
+    return CODES if len(subject) <= 2 and subject[-1] in _GROUP_WORDS else None
+
+
+def _is_meant_as_numbers(column: Column) -> bool:
+    """Numbers fill half of the column or are more varied than its words, or those nearly are."""
+    words, values = column.words, column.values
+    nearly = [any_number(w) is not None or bool(_MISWRITTEN.fullmatch(w)) for w in words.iloc[:200]]
+    if len(values) >= len(words) or np.mean(nearly) > 0.5:
+        return True
+    return len(values) > 10 and len(pd.unique(values)) > max(10, words.nunique())
+
+
+def _is_whole(column: Column) -> bool:
+    if column.numbers.dtype.kind in "iu":
+        return True
+    parts = (column.numbers[:_TOP], column.numbers)
+    return not any((np.floor(part) < part).any() for part in parts) and len(column.values) > 0
+
+
+def _distinct(values: Floats) -> bool:
+    return len(pd.unique(values)) == len(values)
+
+
+def _counts_rows(column: Column) -> bool:
+    """Many values that follow each other, with no tie: measurements so close together would tie."""
+    top = column.numbers[:_TOP]
+    if not _distinct(top[~np.isnan(top)]):
+        return False
+    steps = np.diff(np.sort(column.values))
+    return bool(
+        len(steps) >= 14 and steps.all() and (steps == 1).sum() >= min(20, 0.75 * len(steps))
+    )
+
+
+def _is_balanced(column: Column) -> bool:
+    """Five values or more, each exactly as common as the next: a design, as of states by years."""
+    top = pd.unique(column.numbers[: 10 * _TOP])
+    first, last = (np.count_nonzero(column.numbers == value) for value in top[[0, -1]])
+    if first != last or first < 2:
+        return False
+    counts = np.unique(column.values, return_counts=True)[1]
+    return len(counts) >= 5 and counts.sum() >= 20 and bool((counts == first).all())
+
+
+def _places(columns: Sequence[Column], positions: Sequence[int]) -> list[int]:
+    """Coordinates come in pairs: "long" alone may be a length."""
+    found = [j for j, c in zip(positions, columns, strict=True) if _PLACE.fullmatch(c.name)]
+    return found if len(found) > 1 else []
+
+
+def is_named_as_groups(name: str) -> bool:
+    """Whether numbers under this name would be codes rather than a quantity."""
+    return _reason_in_name(name) is not None
