@@ -1,4 +1,4 @@
-"""The error of dimension estimators on noisy manifolds, and of the rank under uneven noise."""
+"""The error of dimension estimators on noisy manifolds, binary columns and real tables."""
 
 import warnings
 from functools import partial
@@ -10,10 +10,9 @@ from sklearn.preprocessing import scale
 
 from benchmarks._real import real_tables
 from benchmarks._tables import print_table
-from benchmarks.calibration._rates import parse_arguments, rate
+from benchmarks.calibration._rates import parse_arguments
 from skmanifoldcheck import MultiscaleID
 from skmanifoldcheck.datasets import make_shape
-from skmanifoldcheck.dimension import compute_spectrum, gavish_donoho_rank
 
 PEERS = {
     "TwoNN": lambda X: skdim.id.TwoNN().fit(X).dimension_,
@@ -82,29 +81,20 @@ def dimension_rows(seeds, jobs):
     yield "all", *map(mean_with_interval, np.mean(errors, axis=0).T)
 
 
-def rank_rows(seeds):
-    for rows, columns, rank in (100, 10, 2), (400, 25, 4), (80, 80, 3), (50, 400, 3), (200, 20, 0):
-        graded = np.geomspace(0.05, 2, columns)
-        for name, noise, after in (
-            ("even", 0.4, np.asarray),
-            ("standardised", 0.15, scale),
-            ("graded", graded, np.asarray),
-        ):
-            spectra = []
-            for rng in map(np.random.default_rng, seeds):
-                signal = rng.normal(size=(rows, rank)) @ rng.normal(size=(rank, columns))
-                spectra.append(compute_spectrum(after(signal + rng.normal(0, noise, signal.shape))))
-            right = (
-                [gavish_donoho_rank(spectrum, noise=rule).rank == rank for spectrum in spectra]
-                for rule in ("auto", "white")
-            )
-            yield f"{rows} x {columns}, rank {rank}", name, *map(rate, right)
+def binary_rows(seeds):
+    for rows in 300, 1_000, 3_000:
+        tables = (np.random.default_rng(seed).random((rows, 20)) < 0.5 for seed in seeds)
+        found = [MultiscaleID().fit(X).dimension_ for X in tables]
+        yield f"{rows:,} x 20", min(found), max(found)
 
 
 def real_rows(folder):
+    for path in sorted(folder.glob("labelled/*.npz")):
+        found = MultiscaleID().fit(X := np.load(path)["X"])
+        yield path.stem, X.shape[1], found.dimension_, found.scale_ or "unclear"
     for table in real_tables(folder):
         found = MultiscaleID().fit(scale(table.X))
-        yield table.name, table.X.shape[1], found.dimension_, found.scale_ or "none"
+        yield table.name, table.X.shape[1], found.dimension_, found.scale_ or "unclear"
 
 
 def main():
@@ -112,13 +102,10 @@ def main():
     seeds = range(arguments.seed, arguments.seed + arguments.draws)
     print("Mean relative error of the dimension, with its 95% interval\n")
     print_table(["Manifold", "MultiscaleID", *PEERS], dimension_rows(seeds, arguments.jobs))
-    print("Percent of draws with the right rank\n")
-    many_seeds = range(arguments.seed, arguments.seed + 6 * arguments.draws)
-    print_table(["Table", "Noise", 'noise="auto"', 'noise="white"'], rank_rows(many_seeds))
+    print("Independent binary columns: the dimension in each draw\n")
+    print_table(["Table", "Least", "Greatest"], binary_rows(seeds))
     if arguments.data:
-        print_table(
-            ["Standardised table", "Columns", "Dimension", "Scale"], real_rows(arguments.data)
-        )
+        print_table(["Table", "Columns", "Dimension", "Scale"], real_rows(arguments.data))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import skdim
+from scipy.stats import zscore
 from sklearn.decomposition import PCA, IncrementalPCA
 
 from benchmarks.speed._race import Race, n_jobs
@@ -24,6 +25,14 @@ def low_rank(n_rows, n_columns, shrink):
     return X
 
 
+def wide(n_rows, n_columns, shrink, tied=False):
+    rng, shape = np.random.default_rng(0), (n_rows // shrink, n_columns // shrink)
+    X = rng.normal(size=shape) + rng.normal(size=(shape[0], RANK)) @ rng.normal(
+        size=(RANK, shape[1])
+    )
+    return (X > 0).astype(float) if tied else X
+
+
 def torus(n_rows, n_columns, noise, shrink):
     return make_shape(
         "torus", n_rows // shrink, n_features=n_columns, noise=noise, random_state=0
@@ -38,9 +47,10 @@ def stream(estimator, X):
 
 def plain_parallel_analysis(X):
     """The textbook loop in NumPy, since neither peer has this rule."""
-    rng = np.random.default_rng(0)
+    rng, X = np.random.default_rng(0), zscore(X)
     tables = (X if draw == 0 else rng.permuted(X, axis=0) for draw in range(101))
-    observed, *null = (np.linalg.eigvalsh(np.corrcoef(table.T))[::-1] for table in tables)
+    grams = (Z.T @ Z if len(Z) > Z.shape[1] else Z @ Z.T for Z in tables)
+    observed, *null = (np.linalg.eigvalsh(gram)[::-1] for gram in grams)
     return np.cumprod(observed > np.quantile(null, 0.95, axis=0)).sum()
 
 
@@ -122,6 +132,29 @@ RACES = [
         lambda X: dimension.ParallelAnalysisID(n_jobs=n_jobs()).fit(X).dimension_,
         {"NumPy": plain_parallel_analysis},
         quality=lambda X, found: found,
+    ),
+    *(
+        Race(
+            "ParallelAnalysisID",
+            name,
+            make,
+            lambda X: dimension.ParallelAnalysisID(n_jobs=n_jobs()).fit(X).dimension_,
+            {"NumPy": plain_parallel_analysis},
+            quality=lambda X, found: found,
+            warm_shrink=4,
+        )
+        for name, make in [
+            ("200 x 5,000", partial(wide, 200, 5_000)),
+            ("binary, 5,000 x 40", partial(wide, 5_000, 40, tied=True)),
+        ]
+    ),
+    Race(
+        "Full spectrum and 50 scores",
+        "2,000 x 12,000",
+        partial(wide, 2_000, 12_000),
+        lambda X: dimension.compute_spectrum(X).project(X, 50),
+        {"PCA(50)": lambda X: PCA(50, random_state=0).fit_transform(X)},
+        warm_shrink=10,
     ),
     *on_torus(
         "TwoNNID",

@@ -2,9 +2,9 @@
 A grid search over perplexity and metric
 ========================================
 
-``CosineTSNE`` places and scores held-out rows, so a grid search needs no labels. That score
-can choose a perplexity. It is no fair judge of the metric, since it leans towards its own
-``score_metric``; for that, end the Pipeline in a classifier.
+``CosineTSNE`` places and scores held-out rows, so a grid search needs no labels. The score asks
+how well a row's neighbours on the map predict its columns, which favours no metric. Labels,
+where there are any, can judge the same choices through a classifier.
 """
 
 import matplotlib.pyplot as plt

@@ -12,6 +12,7 @@ from scipy.spatial.distance import pdist
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._parallel import row_blocks, thread_map
+from skmanifoldcheck._rows import Bulk, sample_rows
 from skmanifoldcheck._validation import Floats, Indices
 
 _CHUNK = 192
@@ -31,7 +32,7 @@ class RankCounter:
     def __init__(self, points: Floats) -> None:
         self._points = np.require(points, requirements=["C", "W"])
         n_points, n_columns = points.shape
-        center = np.sort(sample := points[:: -(-n_points // 31)], axis=0)[len(sample) // 2]
+        center = Bulk(points).center
         self._rough, squares = np.empty(points.shape, np.float32), np.empty(n_points)
         for block in row_blocks(n_points, n_columns, budget=2**16):
             shifted = points[block] - center
@@ -91,9 +92,9 @@ class RankCounter:
         return pairs
 
 
-def typical_distance(among: Callable[[slice], Floats], n_rows: int) -> float:
+def typical_distance(among: Callable[[Indices], Floats], n_rows: int) -> float:
     """The median of the distances among a few rows, leaving out zeros."""
-    distances = among(slice(None, None, -(-n_rows // 16)))
+    distances = among(sample_rows(n_rows, 16))
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
 

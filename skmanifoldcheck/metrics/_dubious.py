@@ -135,7 +135,11 @@ def _put_in_order(values: Floats, order: Indices, last: Indices, ordered: Floats
     for row in range(len(values)):
         start = 1
         while start <= ordered.shape[1]:
-            stop, total = last[row, order[row, start]] + 1, 0.0
+            column = np.uint64(order[row, start])
+            stop, total = last[row, column] + 1, 0.0
+            if stop == start + 1:
+                ordered[row, start - 1], start = values[row, column], stop
+                continue
             for place in range(start, stop):
                 total += values[row, order[row, place]]
             for place in range(start, min(stop, ordered.shape[1] + 1)):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from skmanifoldcheck._jit import kernel
-from skmanifoldcheck._validation import Floats, Indices, Table, precision_of
+from skmanifoldcheck._validation import Floats, Indices, Table, precision_of, unit_scale
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.metrics._counting import RankCounter, typical_distance
 
@@ -17,6 +17,8 @@ _TIE = 1e-12
 _MAX_SLACK = 1e-4
 # Past this many neighbours a row, sorting its distances is quicker than searching for each.
 _FEW_NEIGHBORS = 64
+# The squares of larger coordinates, as of an absurd cell, overflow single precision.
+_SINGLE_RANGE = 1e15
 
 
 class Neighborhoods(NamedTuple):
@@ -53,7 +55,8 @@ class ScoredSpace:
         self._typical = typical_distance(self.space.pairwise, self.space.n_rows)
         self.nearest = np.empty((len(rows), 0), dtype=np.intp)
         self.settled = np.zeros(len(rows), dtype=bool)
-        self._X, self.has_points = X, isinstance(self.space.coordinates, np.ndarray)
+        self._X, points = X, self.space.coordinates
+        self.has_points = isinstance(points, np.ndarray) and unit_scale(points) < _SINGLE_RANGE
         # Stored coordinates are rounded, the more so the farther they lie from the origin.
         self.precision = 2 * precision_of(X)
         self.slack = np.zeros(len(rows))
@@ -132,23 +135,36 @@ class Distances:
 
 def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:
     """Rank each row from 0. Values within a relative precision plus the row's slack are tied."""
-    order = np.argsort(values, axis=1)
+    # Distances sort as their bits do. With its column in its last bits, each needs only a plain
+    # sort, which is several times quicker than an argsort.
+    n_columns = values.shape[1]
+    last_bits = 2 ** (n_columns - 1).bit_length() - 1
+    keys = np.add(values, 0.0, order="C").view(np.int64)  # the sum turns -0.0 into 0.0
+    keys &= ~last_bits
+    keys |= np.arange(n_columns)
+    keys.sort(axis=1)
+    order = keys & last_bits
+    keys ^= order
     ranks = Ranks(order, np.empty_like(order), np.empty_like(order))
-    _mark_ties(values, 1 - _TIE - precision, slack, *ranks)
+    shrink = 1 - _TIE - precision - last_bits * np.finfo(np.float64).eps
+    _mark_ties(keys.view(np.float64), shrink, slack, *ranks)
     return ranks
 
 
 @kernel
 def _mark_ties(
-    values: Floats, shrink: float, slack: Floats, order: Indices, first: Indices, last: Indices
+    ordered: Floats, shrink: float, slack: Floats, order: Indices, first: Indices, last: Indices
 ) -> None:
-    n = values.shape[1]
-    for row in range(len(values)):
+    n = ordered.shape[1]
+    for row in range(len(ordered)):
         start = 0
-        while start < n:
-            lowest, stop = values[row, order[row, start]], start + 1
-            while stop < n and values[row, order[row, stop]] * shrink - slack[row] <= lowest:
-                stop += 1
-            for place in range(start, stop):
-                first[row, order[row, place]], last[row, order[row, place]] = start, stop - 1
-            start = stop
+        for place in range(n):
+            if ordered[row, place] * shrink - slack[row] > ordered[row, start]:
+                start = place
+            first[row, np.uint64(order[row, place])] = start
+        stop, following = n - 1, start
+        for place in range(n - 1, -1, -1):
+            column = np.uint64(order[row, place])
+            if first[row, column] != following:
+                stop, following = place, first[row, column]
+            last[row, column] = stop

@@ -164,7 +164,7 @@ def shepard_pairs(block: Block, pair: MapPair) -> Floats:
 
 def shepard_score(pair: MapPair, distances: Floats) -> float:
     ranks = [
-        rank_rows(values[None].copy(), scored.precision, np.median(scored.slack, keepdims=True))
+        rank_rows(values[None], scored.precision, np.median(scored.slack, keepdims=True))
         for scored, values in zip((pair.data, pair.map), distances.T, strict=True)
     ]
     return float(rank_correlation(ranks[0], ranks[1], skip=0)[0])
@@ -173,7 +173,10 @@ def shepard_score(pair: MapPair, distances: Floats) -> float:
 def rank_correlation(a: Ranks, b: Ranks, *, skip: int) -> Floats:
     """Spearman's correlation of each row, without the ``skip`` lowest entries, which are shared."""
     middle = a.order.shape[1] - 1 + skip
-    x, y = (np.where(r.last >= skip, r.first + r.last - float(middle), 0) for r in (a, b))
+    x, y = (np.add(r.first, r.last, dtype=np.float64) for r in (a, b))
+    for doubled in x, y:
+        doubled -= middle
+        np.put_along_axis(doubled, a.order[:, :skip], 0, axis=1)
     return correlation(x, y)
 
 

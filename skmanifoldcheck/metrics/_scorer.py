@@ -58,7 +58,7 @@ def map_scorer(
         The size of a neighbourhood among the held-out rows.
     metric : str or callable, default="euclidean"
         The distance between rows of the data. A score without labels favours maps that were
-        made under this same metric.
+        made under this same metric; `rank_prediction` has none.
     after : str, optional
         The step of a Pipeline whose output counts as the data, such as its scaler. By default
         the data is X as given. Search no parameter of that step or of an earlier one.

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.spatial.distance import squareform
 from sklearn.base import BaseEstimator
-from sklearn.mixture import GaussianMixture
 from sklearn.utils import Tags
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import check_is_fitted
@@ -106,6 +105,8 @@ class CircleModel(BaseEstimator):
         return self
 
     def _compare_mixtures(self, distances: Floats, seed: int) -> None:
+        from sklearn.mixture import GaussianMixture  # slow to import, and needed only here
+
         self.beta_mixture_ = self.gaussian_mixture_ = self.preferred_ = self.arcsine_aic_ = None
         self.beta_aic_ = self.beta_bic_ = self.gaussian_aic_ = self.gaussian_bic_ = None
         if len(np.unique(distances)) < 3:

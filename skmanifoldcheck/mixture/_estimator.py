@@ -63,7 +63,7 @@ class BetaMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, DensityMixi
         For p-values: the first component is fixed at Beta(1, 1), and the others fall from 0 to 1.
         See ``null_share_`` and :meth:`local_fdr`.
     tol : float, default=1e-10
-        EM stops when its next step promises less than this in mean log-likelihood.
+        EM stops when its next step promises less than this in mean log-likelihood, or it stalls.
     reg_covar : float, default=1e-6
         A component's least variance, as a share of its column's, both on the logit scale.
     max_iter : int, default=1000

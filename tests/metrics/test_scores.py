@@ -232,3 +232,19 @@ def test_no_square_matrix_is_held():
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         map_scores(**{"X": X, "Y": Y, **arguments})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("value", [1e20, 1e200, -np.finfo(float).max])
+def test_an_absurd_cell_is_survived_or_named(form, value):
+    table = np.random.default_rng(0).normal(size=(200, 3)) * [1, 1, 0.1]
+    plot, names = table[:, :2].copy(), ["trustworthiness", "continuity", "shepard_correlation"]
+    table[7, 2] = value
+    if abs(value) > 1e300:
+        with pytest.raises(ValueError, match="row 7"):
+            map_scores(form(table), plot)
+    else:
+        for scores in names[:2], None:
+            found = map_scores(form(table), plot, scores=scores)
+            assert min(getattr(found, name) for name in scores or names) > 0.95
