@@ -1,5 +1,6 @@
 """The verdict on a map, and the choice among maps."""
 
+from skmanifoldcheck.embedding import PerplexitySweep
 from skmanifoldcheck.inference.diagnostics._best import BestMap, Candidate, best_map
 from skmanifoldcheck.inference.diagnostics._compare import EmbeddingComparison, compare_embeddings
 from skmanifoldcheck.inference.diagnostics._embedding import (
@@ -10,7 +11,7 @@ from skmanifoldcheck.inference.diagnostics._embedding import (
 )
 from skmanifoldcheck.inference.diagnostics._finding import Finding, counted, listed, p_text
 from skmanifoldcheck.inference.diagnostics._judgement import FAULTS
-from skmanifoldcheck.inference.diagnostics._perplexity import PerplexitySweep, select_perplexity
+from skmanifoldcheck.inference.diagnostics._perplexity import select_perplexity
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
 
 __all__ = [
