@@ -3,7 +3,8 @@
 from skmanifoldcheck.report._estimator import ManifoldCheck
 from skmanifoldcheck.report._files import write_whole
 from skmanifoldcheck.report._paper import PaperAnalysis
-from skmanifoldcheck.report._report import Report, Source
+from skmanifoldcheck.report._report import Report
 from skmanifoldcheck.report._views import View
+from skmanifoldcheck.tables import Source
 
 __all__ = ["ManifoldCheck", "PaperAnalysis", "Report", "Source", "View", "write_whole"]

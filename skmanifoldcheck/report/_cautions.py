@@ -7,12 +7,14 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference import Finding
-from skmanifoldcheck.report._table import NO_LABEL
+from skmanifoldcheck.inference.diagnostics import Finding, listed
+from skmanifoldcheck.tables import NO_LABEL
 
 _FEW_ROWS = 50
 _MAX_SERIES_ROWS = 50_000
 _MIN_STEPS = 20
+_LAG = 4
+_DRIFT = 0.66  # a random walk has 0.5, and independent rows 1
 _N_FOLDS = 5
 
 
@@ -28,41 +30,35 @@ def few_rows(n_distinct: int) -> Iterator[Finding]:
         )
 
 
-def time_series(scores: Floats, clusters: Indices) -> Iterator[Finding]:
-    """Steps to the next row are shorter than steps further on, in two directions or more.
+def time_series(scores: Floats) -> Iterator[Finding]:
+    """A series drifts: in two directions or more, its steps add up, the short as the long.
 
-    Sorting by a column does that to one direction, and sorting by group to none.
+    Sorting by a column does that to one direction. Sorting by group adds a few jumps, but leaves
+    the short steps as long as those to a row further on.
     """
-    scores, clusters = scores[:_MAX_SERIES_ROWS, :5], clusters[:_MAX_SERIES_ROWS]
-    lag = max(5, len(scores) // 20)
-    near = _steps(scores, clusters, 1)
-    # Several lags, since any one of them may be the series' period.
-    far = np.vstack([_steps(scores, clusters, round(lag * share)) for share in (0.7, 1, 1.2)])
-    if min(len(near), len(far)) < _MIN_STEPS:
+    scores = scores[:_MAX_SERIES_ROWS, :5]
+    scores = scores[np.r_[True, np.diff(scores, axis=0).any(axis=1)]]  # a copy takes no step
+    if len(scores) <= _MIN_STEPS:
         return
-    # Directions along which both kinds of step are uncorrelated.
-    whitening = np.linalg.pinv(np.linalg.qr(far, mode="r"))
-    directions = whitening @ np.linalg.svd(near @ whitening, full_matrices=False)[2].T
-    short, long = (np.median(np.abs(steps @ directions), axis=0) for steps in (near, far))
-    ratio = np.sort(np.divide(short, long, out=np.ones_like(long), where=long > 1e-9))[1]
-    if ratio < min(0.7, 1 - 4 / np.sqrt(len(near))):
+    white = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)[0]
+    slowest = white @ np.linalg.svd(np.diff(white, axis=0), full_matrices=False)[2][-2:].T
+    short, long = (
+        np.quantile(np.abs(slowest[lag:] - slowest[:-lag]), [0.25, 0.5, 0.9], axis=0)
+        for lag in (1, _LAG)
+    )
+    ratio = np.divide(short, long, out=np.ones_like(long), where=long > 1e-9).max()
+    if ratio < min(_DRIFT, 1 - 3 / np.sqrt(len(scores))):
         yield Finding(
             "time_series",
             "The rows look like a time series: each is much like the one before it.",
-            f"The step to the next row is only {ratio:.0%} of the step to a row about {lag:,} "
+            f"The step to the next row is only {ratio:.0%} of the step to the row {_LAG} "
             "further on.",
             "The tests assume independent rows, so their p-values are too small here. Thin the "
             "rows and check that the findings hold.",
         )
 
 
-def _steps(scores: Floats, clusters: Indices, lag: int) -> Floats:
-    """The moves to the row ``lag`` further on, unless it is a copy or in another cluster."""
-    steps = scores[lag:] - scores[:-lag]
-    return steps[(clusters[lag:] == clusters[:-lag]) & steps.any(axis=1)]
-
-
-def driving_rows(scores: Floats, row_names: np.ndarray) -> Iterator[Finding]:
+def driving_rows(scores: Floats, row_names: np.ndarray, noun: str) -> Iterator[Finding]:
     """A few far-out rows that hold much of the variance of a plotted component."""
     plotted = scores[:, :2]
     offsets = np.abs(plotted - np.median(plotted, axis=0))
@@ -74,13 +70,15 @@ def driving_rows(scores: Floats, row_names: np.ndarray) -> Iterator[Finding]:
         return
     influence = shares[:, driven].max(axis=1)
     rows = np.argsort(-influence, kind="stable")[: np.count_nonzero(influence)]
-    names = ", ".join(map(str, row_names[rows]))
+    names = listed(row_names[rows], 20)
+    plural = "s" * (len(rows) > 1)
+    subject = (
+        noun.capitalize() + plural if noun in ("row", "line") else f"The row{plural} with {noun}"
+    )
     held = " and ".join(f"{shares[:, c].sum():.0%} of PC{c + 1}" for c in np.flatnonzero(driven))
     yield Finding(
         "driving_rows",
-        f"Row {names} drives the picture."
-        if len(rows) == 1
-        else f"Rows {names} drive the picture.",
+        f"{subject} {names} {'drives' if len(rows) == 1 else 'drive'} the picture.",
         f"{'It accounts' if len(rows) == 1 else 'They account'} for {held}.",
         "Check for a mistake in the measurements, and run the analysis again without "
         f"{'it' if len(rows) == 1 else 'them'}.",

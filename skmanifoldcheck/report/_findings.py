@@ -1,77 +1,122 @@
 """The verdict and the data's shape, in plain sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from skmanifoldcheck.inference import EmbeddingCheck, Finding, ShapeTest
-from skmanifoldcheck.inference.diagnostics._finding import counted, p_text
+from skmanifoldcheck.inference import ShapeTest
+from skmanifoldcheck.inference.diagnostics import (
+    FAULTS,
+    BestMap,
+    EmbeddingCheck,
+    Finding,
+    counted,
+    listed,
+    p_text,
+)
 from skmanifoldcheck.report._paper import PaperAnalysis
 
-_FAULTS = {
-    "hidden_clusters": "hides clusters",
-    "hidden_loop": "hides a loop",
-    "hidden_void": "flattens a hollow shape",
-    "invented_clusters": "invents clusters",
-    "invented_loop": "invents a loop",
-    "fold": "folds the data onto itself",
-}
 _LONG_COSINE_BAR = 0.5  # a whole circle of directions has 1.5
+READINGS = {
+    "groups": "groups",
+    "neighbors": "neighbours",
+    "distances": "distances",
+    "density": "densities",
+}
 
 
-def headline(check: EmbeddingCheck) -> str:
+def headline(subject: str, check: EmbeddingCheck) -> str:
+    if check.verdict == "misleading":
+        faults = listed(FAULTS[f.kind] for f in check.findings if f.kind in FAULTS)
+        return f"The {subject} is misleading: it {faults}."
+    n_real = int((check.gaps["status"] == "real").sum())
+    groups = f"it shows {n_real + 1} real groups"
     if check.verdict == "faithful":
-        return "The PCA plot is faithful: no sign was found that it hides or invents anything."
-    if check.verdict == "incomplete":
-        return (
-            "The PCA plot is incomplete: no hidden shape was found, but many rows that look close "
-            "in it are not."
-        )
-    *others, last = (_FAULTS[f.kind] for f in check.findings if f.kind in _FAULTS)
-    return f"The PCA plot is misleading: it {', '.join(others)}{' and ' * bool(others)}{last}."
+        kept = f"{groups}, and keeps the rows' neighbours"
+        nothing = "no sign was found that it hides or invents anything"
+        return f"The {subject} is faithful: {kept if n_real else nothing}."
+    return (
+        f"The {subject} is incomplete: {groups if n_real else 'no hidden shape was found'}, but "
+        "many rows that look close in it are not."
+    )
+
+
+def advice(check: EmbeddingCheck, search: Callable[[], BestMap]) -> str:
+    """The search for a better map is made only if this one is not faithful."""
+    if check.verdict != "faithful" and not (best := search()).is_judged_map:
+        order = ["misleading", "incomplete", "faithful"].index
+        if order(best.check.verdict) > order(check.verdict) or check.verdict == "misleading":
+            return f"Use the better map, {best.name}, {_what_to_read(best.check)}."
+    if check.verdict == "misleading":
+        return f"No better map was found. {check.findings[0].advice}"
+    return f"Use this plot, {_what_to_read(check)}."
+
+
+def _what_to_read(check: EmbeddingCheck) -> str:
+    trusted = check.readings["trusted"]
+    yes, no = ([READINGS[r] for r in READINGS if trusted[r] is answer] for answer in (True, False))
+    if not yes:
+        return "but only as a rough sketch"
+    return (
+        f"and read its {listed(yes)}"
+        + f", but not its {listed(no).replace(' and ', ' or ')}" * bool(no)
+    )
 
 
 def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
     clusters, loops, voids = check.clusters, check.loops, check.voids
     if clusters.count > 1:
-        *larger, smallest = (f"{size:,}" for size in np.bincount(clusters.labels))
-        yield Finding(
+        sizes = np.bincount(clusters.labels)
+        each = listed(f"{size:,}" for size in sizes)
+        yield _tested(
+            clusters,
             "clusters",
-            f"The rows form {clusters.count} clusters, of {', '.join(larger)} and {smallest} rows.",
-            _evidence(clusters),
+            f"The rows form {clusters.count:,} clusters, of "
+            f"{each if len(sizes) <= 6 else f'{sizes.min():,} to {sizes.max():,}'} rows",
+            f"Valleys in density part them, deeper than chance makes ({p_text(clusters.pvalue)}).",
             "Compare the clusters with what you know about the rows, and study each on its own.",
         )
     if loops.count:
-        yield Finding(
+        yield _tested(
+            loops,
             "loops",
-            f"The data has {counted(loops.count, 'loop')}: the rows close round a real hole.",
-            _evidence(loops),
+            f"The data has {counted(loops.count, 'loop')}: the rows close round a real hole",
+            f"Fewer rows lie in the hole than chance allows ({p_text(loops.pvalue)}).",
             "Look for a cycle behind it, and use each row's angle as a coordinate.",
         )
     if voids.count:
-        yield Finding(
+        yield _tested(
+            voids,
             "voids",
             f"The data has {counted(voids.count, 'void')}: the rows enclose a hollow, as a "
-            "sphere does.",
-            _evidence(voids),
+            "sphere does",
+            f"Fewer rows lie in the hollow than chance allows ({p_text(voids.pvalue)}).",
             "Look for a constraint, such as a fixed length, that keeps rows out of the middle.",
         )
     if clusters.count == 1:
-        yield Finding(
+        yield _tested(
+            clusters,
             "one_piece",
-            "No clusters were found.",
-            _evidence(clusters, "cannot reject"),
-            "A clustering method will still return groups; read them as slices of a continuum.",
+            "No split into clusters was found",
+            f"Chance could have made the deepest valley in density ({p_text(clusters.pvalue)}).",
+            "A clustering method will still return groups; test them with separation_test.",
         )
     if not (loops.count or voids.count):
-        yield Finding(
+        yield _tested(
+            min(loops, voids, key=lambda test: test.pvalue),
             "no_holes",
-            "No loop and no void was found.",
-            f"Chance explains the best candidate for a loop ({p_text(loops.pvalue)}) and for a "
-            f"void ({p_text(voids.pvalue)}).",
-            "Do not read a ring in any map of this table as a cycle.",
+            "No loop and no void was found",
+            f"Chance could have made the best candidate for a loop ({p_text(loops.pvalue)}) and "
+            f"for a void ({p_text(voids.pvalue)}).",
+            "Read a ring in a map of this table as a cycle only on other evidence.",
         )
+
+
+def _tested(test: ShapeTest, kind: str, claim: str, evidence: str, advice: str) -> Finding:
+    borderline = getattr(test, "borderline", False)
+    sentence = claim + ("; this is borderline." if borderline else ".")
+    return Finding(kind, sentence, evidence, advice, borderline=borderline)
 
 
 def dimension_finding(estimator: Any, dimension: float, paper: PaperAnalysis) -> Finding:
@@ -83,7 +128,7 @@ def dimension_finding(estimator: Any, dimension: float, paper: PaperAnalysis) ->
     sentence = f"Locally the data has {about} dimension{'s' * (round(dimension, 1) != 1)}."
     source = f"{type(estimator).__name__} gives {dimension:.3g}."
     if getattr(estimator, "scale_", 0) is None:
-        sentence = f"The data has no clear dimension; {about} is a rough guide."
+        sentence = f"The data's dimension is unclear; {about} is a rough guide."
         source = "At no scale does the signal stand clear of the noise."
     elif hasattr(estimator, "scale_"):
         source = f"It is read from neighbourhoods of {estimator.scale_:,} rows."
@@ -105,7 +150,3 @@ def ring_of_directions(check: EmbeddingCheck, paper: PaperAnalysis) -> Iterator[
             "round a circle.",
             "Do not read a ring in a cosine map, or U-shaped cosine distances, as a cycle.",
         )
-
-
-def _evidence(test: ShapeTest, outcome: str = "rejects") -> str:
-    return f'The test {outcome} ({p_text(test.pvalue)}) this hypothesis: "{test.null}"'

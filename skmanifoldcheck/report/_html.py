@@ -8,10 +8,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from skmanifoldcheck.plotting._display import shorten
 from skmanifoldcheck.plotting._svg import to_svg
 from skmanifoldcheck.report._pictures import Pictures
-from skmanifoldcheck.report._report import Report
+from skmanifoldcheck.report._summary import Summary
 
 
-def render_html(report: Report) -> str:
+def render_html(report: Summary) -> str:
     """A whole document that fetches nothing."""
     numbers = count()
     return (
@@ -26,7 +26,7 @@ def render_html(report: Report) -> str:
     )
 
 
-def render_notebook(report: Report) -> str:
+def render_notebook(report: Summary) -> str:
     """The page in a frame of its own, so that no style, script or id reaches the notebook."""
     return _templates().get_template("notebook.html").render(page=render_html(report))
 
@@ -45,7 +45,7 @@ def _templates() -> Environment:
     return templates
 
 
-def _row_texts(report: Report) -> list[str]:
+def _row_texts(report: Summary) -> list[str]:
     """What pointing at each shown row says."""
     shown, clusters = report.shown, report.check.clusters
     parts = [[f"Row {name}" for name in report.row_names[shown]]]

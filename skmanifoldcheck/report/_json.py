@@ -2,21 +2,22 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from skmanifoldcheck.inference import CircleModel, ShapeTest
-
-if TYPE_CHECKING:
-    from skmanifoldcheck.report._report import Report
+from skmanifoldcheck.inference import CircleModel, EmbeddingCheck, ShapeTest
+from skmanifoldcheck.report._summary import Summary
 
 
-def render_json(report: "Report") -> str:
-    check, paper = report.check, report.paper
+def render_json(report: Summary) -> str:
+    check, paper, best = report.check, report.paper, report.best
     summary = {
         "verdict": report.verdict,
         "headline": report.headline,
+        "advice": report.advice,
+        "steps": report.steps,
         "n_clusters": check.clusters.count,
         "n_loops": check.loops.count,
         "n_voids": check.voids.count,
@@ -29,6 +30,13 @@ def render_json(report: "Report") -> str:
         "trustworthiness": check.trustworthiness,
         "fold_share": check.fold_share,
         "n_misplaced": len(check.misplaced),
+        "maps": {name: _map(each) for name, each in report.checks.items()},
+        "ranking": report.ranking,
+        "best_map": {"name": best.name, "reason": best.reason, "recipe": best.recipe}
+        | _map(best.check),
+        "clusters_by_label": None
+        if report.contingency is None
+        else report.contingency.to_dict("list"),
         "explained_variance_ratio": report.spectrum.explained_variance_ratio,
         "singular_values": report.spectrum.singular_values,
         "gavish_donoho_threshold": paper.threshold,
@@ -52,6 +60,7 @@ def render_json(report: "Report") -> str:
         "columns_left_out": report.columns_left_out,
         "label": report.source.label_name,
         "n_rows_left_out": report.source.n_rows_left_out,
+        "rows_left_out": report.source.rows_left_out,
         "rows_used": report.rows_used,
         "settings": dict(report.settings),
         "versions": dict(report.versions),
@@ -61,6 +70,16 @@ def render_json(report: "Report") -> str:
 
 def _test(test: ShapeTest) -> dict[str, Any]:
     return {name: getattr(test, name) for name in ("count", "pvalue", "statistic", "null")}
+
+
+def _map(check: EmbeddingCheck) -> dict[str, Any]:
+    return {
+        "verdict": check.verdict,
+        "score": check.score,
+        "faults": [finding.kind for finding in check.findings],
+        "readings": check.readings.to_dict("index"),
+        **{name: getattr(check, name) for name in ("gaps", "rings", "joins")},
+    }
 
 
 def _circle(circle: CircleModel) -> dict[str, Any]:
@@ -84,6 +103,8 @@ def _circle(circle: CircleModel) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """Python's own types throughout, with None for a number that is not finite."""
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, dict):

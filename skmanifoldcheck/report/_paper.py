@@ -1,6 +1,8 @@
 """The analysis of Marchetti (2026), which describes a table but tests nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -21,45 +23,86 @@ METRICS = ("euclidean", "cosine")
 _MAX_DIAGRAM_ROWS = 400
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class PaperAnalysis:
-    """The paper's numbers. Each dict of arrays has the keys ``"euclidean"`` and ``"cosine"``.
+    """The paper's numbers, each computed when first read.
 
-    Attributes
-    ----------
-    dimension_rules : dict
-        ``gavish_donoho``, ``kaiser``, ``elbow`` and ``participation_ratio``: upper bounds on the
-        dimension of curved data.
-    threshold : float
-        The Gavish-Donoho threshold on the singular values.
-    beta : float
-        The table's aspect ratio, which sets that threshold.
-    maps : dict of ndarray of shape (n_shown, 2)
-        The t-SNE maps.
-    perplexity : float
-    kl_divergences : dict of float
-    diagrams : dict of list of ndarray
-        H0, H1 and H2.
-    error_bounds : dict of float
-        How far landmarks may have moved a bar of the shown rows' diagrams; 0 when exact.
-    n_diagram_rows : int
-    bottleneck, scale_free_bottleneck : list of float
-        Between the two metrics' diagrams, for each degree.
-    circle : CircleModel
+    Each dict of arrays has the keys ``"euclidean"`` and ``"cosine"``.
     """
 
-    dimension_rules: dict[str, float]
-    threshold: float
-    beta: float
-    maps: dict[str, Floats]
-    perplexity: float
-    kl_divergences: dict[str, float]
-    diagrams: dict[str, list[Floats]]
-    error_bounds: dict[str, float]
-    n_diagram_rows: int
-    bottleneck: list[float]
-    scale_free_bottleneck: list[float]
-    circle: CircleModel
+    _X: Floats = field(repr=False)  # centred rows, none of them zero
+    _spectrum: Spectrum = field(repr=False)  # of the whole table
+    _seed: int
+    _n_jobs: int | None
+
+    @cached_property
+    def dimension_rules(self) -> dict[str, float]:
+        """``gavish_donoho``, ``kaiser``, ``elbow`` and ``participation_ratio``.
+
+        They are upper bounds on the dimension of curved data.
+        """
+        return {
+            "gavish_donoho": gavish_donoho_rank(self._spectrum).rank,
+            "kaiser": kaiser_dimension(self._spectrum),
+            "elbow": elbow_dimension(self._spectrum),
+            "participation_ratio": participation_ratio(self._spectrum),
+        }
+
+    @property
+    def threshold(self) -> float:
+        """The Gavish-Donoho threshold on the singular values."""
+        return gavish_donoho_rank(self._spectrum).threshold
+
+    @property
+    def beta(self) -> float:
+        """The table's aspect ratio, which sets that threshold."""
+        return gavish_donoho_rank(self._spectrum).beta
+
+    @property
+    def maps(self) -> dict[str, Floats]:
+        """The t-SNE maps, of shape (n_shown, 2)."""
+        return {metric: model.embedding_ for metric, model in self._tsne.items()}
+
+    @property
+    def perplexity(self) -> float:
+        """Of both maps."""
+        return self._tsne["cosine"].perplexity_
+
+    @property
+    def kl_divergences(self) -> dict[str, float]:
+        """Each map's objective."""
+        return {metric: model.kl_divergence_ for metric, model in self._tsne.items()}
+
+    @property
+    def diagrams(self) -> dict[str, list[Floats]]:
+        """H0, H1 and H2."""
+        return {metric: model.diagrams_ for metric, model in self._rips.items()}
+
+    @property
+    def error_bounds(self) -> dict[str, float]:
+        """How far landmarks may have moved a bar of the shown rows' diagrams; 0 when exact."""
+        return {metric: model.error_bound_ for metric, model in self._rips.items()}
+
+    @property
+    def n_diagram_rows(self) -> int:
+        """The rows or landmarks in each diagram."""
+        return len(self._rips["euclidean"].landmarks_)
+
+    @cached_property
+    def bottleneck(self) -> list[float]:
+        """Between the two metrics' diagrams, for each degree."""
+        return [bottleneck_distance(*pair) for pair in zip(*self.diagrams.values(), strict=True)]
+
+    @cached_property
+    def scale_free_bottleneck(self) -> list[float]:
+        """The same, with each diagram at its own scale."""
+        pairs = zip(*self.diagrams.values(), strict=True)
+        return [bottleneck_distance(*pair, scale_free=True) for pair in pairs]
+
+    @cached_property
+    def circle(self) -> CircleModel:
+        """The cosine distances against those of a circle."""
+        return CircleModel(random_state=self._seed).fit(self._X)
 
     def longest_bar(self, metric: str, degree: int) -> tuple[float, float] | None:
         """The birth and death of a diagram's longest finite bar."""
@@ -67,34 +110,16 @@ class PaperAnalysis:
         finite = bars[np.isfinite(bars[:, 1])].tolist()
         return max(((b, d) for b, d in finite), key=lambda bar: bar[1] - bar[0], default=None)
 
+    @cached_property
+    def _tsne(self) -> dict[str, CosineTSNE]:
+        return self._fitted([CosineTSNE(metric=m, random_state=self._seed) for m in METRICS])
 
-def paper_analysis(X: Floats, spectrum: Spectrum, seed: int, n_jobs: int | None) -> PaperAnalysis:
-    """Analyse centred rows, none of them zero; the spectrum is the whole table's."""
-    estimators = [CosineTSNE(metric=m, random_state=seed) for m in METRICS]
-    estimators += [
-        RipsPersistence(m, max_dimension=2, n_landmarks=_MAX_DIAGRAM_ROWS) for m in METRICS
-    ]
-    estimators += [CircleModel(random_state=seed)]
-    *fitted, circle = job_map(lambda estimator: estimator.fit(X), estimators, n_jobs)
-    tsne, rips = (dict(zip(METRICS, pair, strict=True)) for pair in (fitted[:2], fitted[2:]))
-    pairs = list(zip(*(rips[metric].diagrams_ for metric in METRICS), strict=True))
-    signal = gavish_donoho_rank(spectrum)
-    return PaperAnalysis(
-        dimension_rules={
-            "gavish_donoho": signal.rank,
-            "kaiser": kaiser_dimension(spectrum),
-            "elbow": elbow_dimension(spectrum),
-            "participation_ratio": participation_ratio(spectrum),
-        },
-        threshold=signal.threshold,
-        beta=signal.beta,
-        maps={metric: model.embedding_ for metric, model in tsne.items()},
-        perplexity=tsne["cosine"].perplexity_,
-        kl_divergences={metric: model.kl_divergence_ for metric, model in tsne.items()},
-        diagrams={metric: model.diagrams_ for metric, model in rips.items()},
-        error_bounds={metric: model.error_bound_ for metric, model in rips.items()},
-        n_diagram_rows=len(rips["euclidean"].landmarks_),
-        bottleneck=[bottleneck_distance(a, b) for a, b in pairs],
-        scale_free_bottleneck=[bottleneck_distance(a, b, scale_free=True) for a, b in pairs],
-        circle=circle,
-    )
+    @cached_property
+    def _rips(self) -> dict[str, RipsPersistence]:
+        options: dict[str, Any] = {"max_dimension": 2, "n_landmarks": _MAX_DIAGRAM_ROWS}
+        return self._fitted([RipsPersistence(metric, **options) for metric in METRICS])
+
+    def _fitted(self, estimators: list[Any]) -> dict[str, Any]:
+        X = self._X
+        fitted = job_map(lambda estimator: estimator.fit(X), estimators, self._n_jobs)
+        return dict(zip(METRICS, fitted, strict=True))

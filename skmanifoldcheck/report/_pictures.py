@@ -23,8 +23,8 @@ from skmanifoldcheck.plotting import (
 )
 from skmanifoldcheck.plotting._display import Display, pc_name
 from skmanifoldcheck.report._paper import METRICS
-from skmanifoldcheck.report._report import Report
-from skmanifoldcheck.report._views import View
+from skmanifoldcheck.report._summary import Summary
+from skmanifoldcheck.report._views import View, views_of
 
 _METRIC_NAMES = {"euclidean": "Euclidean distance", "cosine": "cosine distance"}
 _QUESTIONS = {
@@ -62,10 +62,10 @@ class Picture(NamedTuple):
 class Pictures:
     """A report's pictures, by their place on the page."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Summary) -> None:
         self._report = report
         # A ring of directions is an artefact, so it would mislead as the first thing seen.
-        kinds = (kind for kind in report.views if kind != "ring_of_directions")
+        kinds = (kind for kind in views_of(report) if kind != "ring_of_directions")
         self._first_kind = next(kinds, "")
         most_kept = max(report.paper.dimension_rules.values())
         self._n_components = max(_MIN_COMPONENTS, round(2 * most_kept))
@@ -73,7 +73,7 @@ class Pictures:
     def opening(self) -> list[Picture]:
         """The PCA plot, and beside it the view of what it missed, or else a second opinion."""
         report = self._report
-        view = report.views.get(self._first_kind, self._tsne("euclidean"))
+        view = views_of(report).get(self._first_kind, self._tsne("euclidean"))
         if report.verdict == "misleading":
             return [self._map(self._pca(view.colour)), self._view(self._first_kind, view)]
         colour = view.colour if report.labels is None else "labels"
@@ -104,8 +104,8 @@ class Pictures:
             case "time_series":
                 return self._series()
         return (
-            self._view(kind, report.views[kind])
-            if kind in report.views and not opens_page
+            self._view(kind, views_of(report)[kind])
+            if kind in views_of(report) and not opens_page
             else None
         )
 

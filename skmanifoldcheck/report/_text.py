@@ -1,25 +1,32 @@
 """The report as plain text."""
 
 from collections.abc import Iterable, Iterator
+from math import isfinite
 from textwrap import fill
-from typing import TYPE_CHECKING
 
+from skmanifoldcheck.inference.diagnostics import EmbeddingComparison
+from skmanifoldcheck.report._findings import READINGS
 from skmanifoldcheck.report._paper import METRICS, PaperAnalysis
+from skmanifoldcheck.report._summary import Summary
 
-if TYPE_CHECKING:
-    from skmanifoldcheck.report._report import Report
+_ANSWERS = {True: "yes", False: "no", None: "unknown"}
+_MAX_CLUSTERS = 20
 
 
-def render_text(report: "Report") -> str:
+def render_text(report: Summary) -> str:
     sections = {
+        "What may be read off the plot": _readings(report),
         "Findings": (f"- {f.sentence} {f.evidence}" for f in report.findings),
+        "Clusters against labels": _contingency(report),
+        "Maps": _maps(report),
         "Principal components": _components(report),
         "Euclidean against cosine distance (describes, does not test)": _metrics(report.paper),
         "Table": _table(report),
     }
-    blocks = [_wrapped(report.headline)]
-    for title, lines in sections.items():
-        blocks.append("\n".join([title, *(_wrapped(line, "  ") for line in lines)]))
+    blocks = ["\n".join(map(_wrapped, [report.headline, report.advice, *report.steps]))]
+    for title, section in sections.items():
+        if lines := [_wrapped(line, "  ") for line in section]:
+            blocks.append("\n".join([title, *lines]))
     return "\n\n".join(blocks)
 
 
@@ -36,11 +43,37 @@ def _listed(items: Iterable[str], most: int = 30) -> str:
     return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" * (len(items) > most))
 
 
-def _components(report: "Report") -> Iterator[str]:
+def _readings(report: Summary) -> Iterator[str]:
+    for name, score, trusted, sentence in report.check.readings.itertuples():
+        figure = f" ({score:.2f})" if isfinite(score) else ""
+        yield f"{READINGS[name].capitalize()}: {_ANSWERS[trusted]}{figure}. {sentence}"
+
+
+def _contingency(report: Summary) -> Iterator[str]:
+    if report.contingency is None or len(report.contingency) == 1:
+        return
+    for cluster, counts in report.contingency.head(_MAX_CLUSTERS).iterrows():
+        counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
+        labels = (f"{label} ({n:,})" for label, n in counts.items())
+        yield f"Cluster {cluster}: {_listed(labels, 5)}"
+    if (more := len(report.contingency) - _MAX_CLUSTERS) > 0:
+        yield f"and {more:,} more"
+
+
+def _maps(report: Summary) -> Iterator[str]:
+    if len(report.checks) > 1:
+        for name, row in EmbeddingComparison(report.checks).table.iterrows():
+            yield f"{name}: {row['verdict']}, score {row['score']:.2f}. {row['reason']}"
+    best = report.best
+    yield f"Best: {best.name}, which is {best.check.verdict}. {best.reason}"
+    if not best.is_judged_map:
+        yield from best.recipe
+
+
+def _components(report: Summary) -> Iterator[str]:
     ratios, rules = report.spectrum.explained_variance_ratio, report.paper.dimension_rules
     shares = (f"PC{number} {ratio:.1%}" for number, ratio in enumerate(ratios, 1))
-    yield f"Explained variance: {_listed(shares, 5)}; the plot holds {ratios[:2].sum():.1%}"
-    yield f"Trustworthiness of the plot: {report.check.trustworthiness:.3f}"
+    yield f"Explained variance: {_listed(shares, 5)}; the first two hold {ratios[:2].sum():.1%}"
     yield (
         f"Dimension (for curved data, an upper bound): Gavish-Donoho {rules['gavish_donoho']} "
         f"(threshold {report.paper.threshold:.3g}), Kaiser {rules['kaiser']}, "
@@ -52,10 +85,11 @@ def _metrics(paper: PaperAnalysis) -> Iterator[str]:
     divergences = _listed(f"{metric} {paper.kl_divergences[metric]:.3f}" for metric in METRICS)
     yield f"t-SNE at perplexity {paper.perplexity:.3g}, KL divergence: {divergences}"
     for metric in METRICS:
-        bars = (paper.longest_bar(metric, degree) for degree in range(3))
+        bars = [paper.longest_bar(metric, degree) for degree in range(3)]
         spans = (f"{bar[0]:.3g} to {bar[1]:.3g}" if bar else "none" for bar in bars)
         bound = paper.error_bounds[metric]
-        accuracy = f"within {bound:.2g}" if bound else "exact"
+        is_telling = bound < max((bar[1] for bar in bars if bar), default=0)
+        accuracy = "exact" if not bound else f"within {bound:.2g}" if is_telling else "a sketch"
         yield f"Longest persistence bars, {metric} ({accuracy}): {_by_degree(spans)}"
     yield f"Bottleneck distance: {_by_degree(f'{d:.3g}' for d in paper.bottleneck)}"
     yield f"The same, scale-free: {_by_degree(f'{d:.3g}' for d in paper.scale_free_bottleneck)}"
@@ -72,13 +106,15 @@ def _by_degree(values: Iterable[str]) -> str:
     return _listed(f"H{degree} {value}" for degree, value in enumerate(values))
 
 
-def _table(report: "Report") -> Iterator[str]:
+def _table(report: Summary) -> Iterator[str]:
     source = report.source
     origin = f" of {source.name}" if source.name else ""
-    yield f"Rows{origin}: {report.n_samples:,} used, {source.n_rows_left_out:,} left out for a gap"
+    names = f" ({_listed(source.rows_left_out, 5)})" * bool(source.rows_left_out)
+    yield f"Rows{origin}: {report.n_samples:,} used, {source.n_rows_left_out:,} left out{names}"
     yield from source.notes
     scaling = "standardised" if report.settings["standardize"] else "not standardised"
-    yield f"Columns used ({len(report.columns):,}, {scaling}): {_listed(report.columns)}"
+    if report.columns:
+        yield f"Columns used ({len(report.columns):,}, {scaling}): {_listed(report.columns)}"
     if left_out := report.columns_left_out:
         yield f"Columns not used: {_listed(f'{name} ({why})' for name, why in left_out.items())}"
     if source.label_name:

@@ -1,14 +1,12 @@
 """For each finding, a plane in which it can be seen."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference import EmbeddingCheck, Finding
+from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.report._cautions import telling_components
-from skmanifoldcheck.report._paper import PaperAnalysis
+from skmanifoldcheck.report._summary import Summary
 
 
 class View(NamedTuple):
@@ -24,15 +22,11 @@ class View(NamedTuple):
     colour: str
 
 
-def views_of(
-    findings: Iterable[Finding],
-    check: EmbeddingCheck,
-    paper: PaperAnalysis,
-    scores: Floats,
-    shown: Indices,
-    groups: np.ndarray | None,
-) -> dict[str, View]:
-    """The view for each kind of finding that has one; ``scores`` and ``groups`` are as shown."""
+def views_of(summary: Summary) -> dict[str, View]:
+    """The view of the shown rows for each kind of finding that has one."""
+    findings, check, paper, shown = summary.findings, summary.check, summary.paper, summary.shown
+    scores = summary.scores[shown]
+    groups = None if summary.groups is None else summary.groups[shown]
 
     def components(pair: tuple[int, int], caption: str, colour: str) -> View:
         return View(scores[:, pair], (f"PC{pair[0] + 1}", f"PC{pair[1] + 1}"), caption, colour)
