@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> None:
         if arguments.output:
             report.to_html(arguments.output)
         if arguments.save_rows:
-            write_rows(arguments.save_rows, report.row_table(), report.source.lines)  # type: ignore[attr-defined]
+            write_rows(arguments.save_rows, report.row_table(), report.source.lines)
     print(printed, flush=True)
     for path in filter(None, (arguments.output, arguments.save_rows)):
         say(f"Wrote {path}")

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._validation import Floats, Seed, Table, all_or_nothing, check_number
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.report._first_analysis import analyse
+from skmanifoldcheck.report._analysis import analyse
 from skmanifoldcheck.tables import prepare_table
 
 
@@ -57,8 +57,6 @@ class ManifoldCheck(BaseEstimator):
     n_clusters_, n_loops_, n_voids_ : int
     labels_ : ndarray of shape (n_samples,)
         Each input row's cluster, from 0 for the largest; -1 where the row was left out.
-    separation_ : SeparationTest or None
-        Which of the labelled groups are apart; None without such labels.
     dimension_ : float
     standardize_ : bool
     normalize_ : str or None
@@ -126,8 +124,6 @@ class ManifoldCheck(BaseEstimator):
         self
         """
         check_number(self.alpha, "alpha", low=0, high=1, strict=True)
-        if self.dimension_estimator is not None and not hasattr(self.dimension_estimator, "fit"):
-            raise ValueError("dimension_estimator must be an estimator, such as TwoNNID().")
         prepared = prepare_table(
             X,
             y,
@@ -157,7 +153,6 @@ class ManifoldCheck(BaseEstimator):
         self.labels_ = self._by_input_row(report.check.clusters.labels, -1)
         self.n_loops_ = report.check.loops.count
         self.n_voids_ = report.check.voids.count
-        self.separation_ = getattr(report, "separation", None)
         self.dimension_ = report.dimension
         return self
 
@@ -165,7 +160,13 @@ class ManifoldCheck(BaseEstimator):
     def best_embedding_(self) -> Floats:
         """The map that misleads least, with NaN for rows left out. It is made when first read."""
         check_is_fitted(self)
-        return self._by_input_row(self.report_.best.embedding, np.nan)  # type: ignore[attr-defined]
+        return self._by_input_row(self.report_.best_embedding, np.nan)
+
+    @property
+    def separation_(self) -> Any:
+        """The `SeparationTest` of the labelled groups, or None. It is made when first read."""
+        check_is_fitted(self)
+        return self.report_.separation
 
     def _by_input_row(self, values: np.ndarray, missing: float) -> np.ndarray:
         values = values[self._positions]
