@@ -1,7 +1,8 @@
 """The analysis of Marchetti (2026), which describes a table but tests nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,12 +16,13 @@ from skmanifoldcheck.dimension import (
     kaiser_dimension,
     participation_ratio,
 )
-from skmanifoldcheck.embedding import CosineTSNE
+from skmanifoldcheck.embedding import TSNEGraph
 from skmanifoldcheck.inference import CircleModel
 from skmanifoldcheck.topology import RipsPersistence, bottleneck_distance
 
 METRICS = ("euclidean", "cosine")
 _MAX_DIAGRAM_ROWS = 400
+_PERPLEXITY = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +63,17 @@ class PaperAnalysis:
     @property
     def maps(self) -> dict[str, Floats]:
         """The t-SNE maps, of shape (n_shown, 2)."""
-        return {metric: model.embedding_ for metric, model in self._tsne.items()}
+        return {metric: points for metric, (points, _, _) in self._tsne.items()}
 
     @property
     def perplexity(self) -> float:
         """Of both maps."""
-        return self._tsne["cosine"].perplexity_
+        return self._tsne["cosine"][2]
 
     @property
     def kl_divergences(self) -> dict[str, float]:
         """Each map's objective."""
-        return {metric: model.kl_divergence_ for metric, model in self._tsne.items()}
+        return {metric: divergence for metric, (_, divergence, _) in self._tsne.items()}
 
     @property
     def diagrams(self) -> dict[str, list[Floats]]:
@@ -111,15 +113,23 @@ class PaperAnalysis:
         return max(((b, d) for b, d in finite), key=lambda bar: bar[1] - bar[0], default=None)
 
     @cached_property
-    def _tsne(self) -> dict[str, CosineTSNE]:
-        return self._fitted([CosineTSNE(metric=m, random_state=self._seed) for m in METRICS])
+    def _tsne(self) -> dict[str, tuple[Floats, float, float]]:
+        return self._by_metric(partial(_tsne, self._X, self._seed))
 
     @cached_property
     def _rips(self) -> dict[str, RipsPersistence]:
-        options: dict[str, Any] = {"max_dimension": 2, "n_landmarks": _MAX_DIAGRAM_ROWS}
-        return self._fitted([RipsPersistence(metric, **options) for metric in METRICS])
+        return self._by_metric(partial(_rips, self._X))
 
-    def _fitted(self, estimators: list[Any]) -> dict[str, Any]:
-        X = self._X
-        fitted = job_map(lambda estimator: estimator.fit(X), estimators, self._n_jobs)
-        return dict(zip(METRICS, fitted, strict=True))
+    def _by_metric(self, job: Callable[[str], Any]) -> dict[str, Any]:
+        return dict(zip(METRICS, job_map(job, METRICS, self._n_jobs), strict=True))
+
+
+def _tsne(X: Floats, seed: int, metric: str) -> tuple[Floats, float, float]:
+    """A map, its objective and its perplexity."""
+    graph = TSNEGraph(X, metric=metric, max_perplexity=_PERPLEXITY)
+    points, divergence = graph.embed(_PERPLEXITY, random_state=seed)
+    return points, divergence, graph.usable_perplexity(_PERPLEXITY)
+
+
+def _rips(X: Floats, metric: str) -> RipsPersistence:
+    return RipsPersistence(metric, max_dimension=2, n_landmarks=_MAX_DIAGRAM_ROWS).fit(X)

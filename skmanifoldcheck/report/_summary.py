@@ -185,11 +185,7 @@ class Summary:
 
     @cached_property
     def _driving(self) -> tuple[Finding, ...]:
-        return tuple(
-            cautions.driving_rows(
-                self.scores, self.row_names, getattr(self.source, "row_noun", "row")
-            )
-        )
+        return tuple(cautions.driving_rows(self.scores, self.row_names, self.source.row_noun))
 
     @property
     def X(self) -> Floats:

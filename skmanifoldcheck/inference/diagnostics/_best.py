@@ -1,32 +1,36 @@
 """The search for the map that misleads least."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.embedding import CosineTSNE
+from skmanifoldcheck.embedding import TSNEGraph
 from skmanifoldcheck.inference.diagnostics._compare import EmbeddingComparison
 from skmanifoldcheck.inference.diagnostics._embedding import EmbeddingCheck, judge
 from skmanifoldcheck.inference.diagnostics._finding import listed
 from skmanifoldcheck.inference.diagnostics._judgement import FAULTS
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
-_PERPLEXITIES = (10, 100)  # beside the default
+_DEFAULT_PERPLEXITY = 30
+_PERPLEXITIES = (10, 100)
 
 
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """A map of the whole table, or a t-SNE to fit; and the lines of Python that make it from X."""
+class Candidate(NamedTuple):
+    """A map, and the lines of Python that make it.
+
+    ``points`` are of every row, or else of a sample, with a way to ``place`` the others.
+    """
 
     name: str
-    source: Floats | CosineTSNE
+    points: Floats
     recipe: tuple[str, ...] = ()
+    place: Callable[[Floats], Floats] | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,112 +60,122 @@ class BestMap:
     check: EmbeddingCheck = field(repr=False)
     rows: Indices = field(repr=False)
     table: pd.DataFrame = field(repr=False)
-    _source: Floats | CosineTSNE = field(repr=False)
+    _candidate: Candidate = field(repr=False)
     _X: Floats = field(repr=False)
 
     @cached_property
     def embedding(self) -> Floats:
         """Every row on the map. Those outside the sample are placed when this is first read."""
-        if isinstance(self._source, np.ndarray):
-            return self._source
+        if self._candidate.place is None:
+            return self._candidate.points
         Y = self.check.embedding.copy()
-        if (rest := np.isnan(Y[:, 0])).any():
-            Y[rest] = self._source.transform(self._X[rest])
+        rest = np.isnan(Y[:, 0])
+        Y[rest] = self._candidate.place(self._X[rest])
         return Y
 
 
 def best_map(
     reference: Reference, checks: Mapping[str, EmbeddingCheck], principal: Candidate
 ) -> BestMap:
-    """Try the principal plot and the default t-SNE maps, and others while the best misleads.
+    """Try the principal plot and the default t-SNE maps, and others if the best still misleads.
 
-    The reference must be of a dense Euclidean table. ``checks`` are of the maps already judged.
+    The reference must be of a dense Euclidean table. ``checks`` are of the maps already judged,
+    and the first is the one to beat.
     """
-    rows, first = np.arange(len(reference.X)), next(iter(checks))
+    n_rows, first = len(reference.X), next(iter(checks))
+    rows = np.arange(n_rows)
     if len(reference.rows) < len(reference.sample.rows):
         rows = reference.with_rarities(len(reference.rows), checks[first].embedding)
-    tried = {name: Candidate(name, check.embedding) for name, check in checks.items()}
-    if principal.name in tried and np.array_equal(tried[principal.name].source, principal.source):
-        tried[principal.name] = principal
-    # A map scores higher on more rows, so all are judged on the same.
-    is_whole = len(rows) == len(reference.X)
-    judged = dict(checks) if is_whole else {}
+    tried: dict[str, Candidate] = {}
+    judged: dict[str, EmbeddingCheck] = {}
 
-    def attempt(candidate: Candidate) -> tuple[Candidate, EmbeddingCheck]:
-        Y, source = np.full((len(reference.X), 2), np.nan), candidate.source
-        if isinstance(source, np.ndarray):
-            Y = np.full_like(source, np.nan)
-            Y[rows] = source[rows]
-        else:
-            Y[rows] = source.fit_transform(reference.X[rows])
-        return candidate, judge(reference, Y)
+    def add(candidate: Candidate, check: EmbeddingCheck | None = None) -> None:
+        if check is None or len(rows) < n_rows:  # scores rise with the rows, so all get the same
+            Y = np.full((n_rows, candidate.points.shape[1]), np.nan)
+            Y[rows] = candidate.points if candidate.place else candidate.points[rows]
+            check = judge(reference, Y)
+        name = f"another {candidate.name}" if candidate.name in tried else candidate.name
+        tried[name], judged[name] = candidate, check
 
-    usual = [*tried.values(), principal, *_usual(reference, rows)]
-    for candidates in (usual, _further(reference, rows)):
-        new = {c.name: c for c in reversed(list(candidates)) if c.name not in judged}
-        for candidate, check in job_map(attempt, list(new.values())[::-1], reference.n_jobs):
-            tried[candidate.name], judged[candidate.name] = candidate, check
-        comparison = EmbeddingComparison(judged)
-        best = tried[comparison.ranking[0]]
-        if judged[best.name].verdict != "misleading":
-            break
+    def add_tsne(settings: dict[str, dict[str, Any]]) -> None:
+        draw = partial(_tsne, reference.X[rows], rows, n_rows, reference.seed)
+        for candidate in job_map(draw, list(settings.items()), reference.n_jobs):
+            add(candidate)
+
+    for name, check in checks.items():
+        is_principal = np.array_equal(check.embedding, principal.points)
+        add(Candidate(name, check.embedding, principal.recipe * is_principal), check)
+    if not any(candidate.recipe for candidate in tried.values()):
+        add(principal)
+    add_tsne(_usual_settings(reference))
+    if max(judged.values(), key=lambda check: check.score).verdict == "misleading":
+        for view in _views(reference):
+            add(view)
+        add_tsne(_further_settings(reference))
+
+    comparison = EmbeddingComparison(judged)
+    best = comparison.ranking[0]
     return BestMap(
-        name=best.name,
-        is_judged_map=best.name == first,
-        reason=_reason(best.name, first, judged),
-        recipe=best.recipe,
-        check=judged[best.name],
+        name=best,
+        is_judged_map=best == first,
+        reason=_reason(best, first, judged),
+        recipe=tried[best].recipe,
+        check=judged[best],
         rows=rows,
         table=comparison.table,
-        _source=best.source,
+        _candidate=tried[best],
         _X=reference.X,
     )
 
 
-def _usual(reference: Reference, rows: Indices) -> Iterator[Candidate]:
-    yield _tsne("t-SNE", reference, rows, metric="euclidean")
+def _views(reference: Reference) -> Iterator[Candidate]:
+    """The planes in which the tests found their structure."""
+    for name, test, none in (("clusters", reference.clusters, 1), ("loops", reference.loops, 0)):
+        if test.count > none:
+            yield Candidate(f"view of the {name}", test.plane, (f"Y = report.check.{name}.plane",))
+
+
+def _usual_settings(reference: Reference) -> dict[str, dict[str, Any]]:
+    settings = {"t-SNE": {"metric": "euclidean"}}
     if reference.X.any(axis=1).all():  # a row at the mean has no direction
-        yield _tsne("cosine t-SNE", reference, rows, metric="cosine")
+        settings["cosine t-SNE"] = {"metric": "cosine"}
+    return settings
 
 
-def _further(reference: Reference, rows: Indices) -> Iterator[Candidate]:
-    for name, test in (("clusters", reference.clusters), ("loops", reference.loops)):
-        if test.count > (name == "clusters"):
-            recipe = f"Y = report.check.{name}.plane"
-            yield Candidate(f"linear view of the {name}", test.plane, (recipe,))
-    limit = (len(reference.distinct) - 1) / 3
-    for perplexity in sorted({int(min(p, limit)) for p in _PERPLEXITIES} - {0, 30}):
-        name = f"t-SNE at perplexity {perplexity}"
-        yield _tsne(name, reference, rows, metric="euclidean", perplexity=perplexity)
-    for name, test in (("clusters", reference.clusters), ("loops", reference.loops)):
-        if test.count > (name == "clusters"):
-            start = f"report.check.{name}.plane", test.plane
-            yield _tsne(
-                f"t-SNE started from the {name}", reference, rows, start, metric="euclidean"
-            )
-    if widest := int(min(_PERPLEXITIES[-1], limit)):
-        yield _tsne("geodesic t-SNE", reference, rows, metric="geodesic", perplexity=widest)
+def _further_settings(reference: Reference) -> dict[str, dict[str, Any]]:
+    limit = max(1, (len(reference.distinct) - 1) // 3)
+    low, high = (min(perplexity, limit) for perplexity in _PERPLEXITIES)
+    settings: dict[str, dict[str, Any]] = {
+        f"t-SNE at perplexity {perplexity}": {"metric": "euclidean", "perplexity": perplexity}
+        for perplexity in (low, high)
+        if perplexity != min(_DEFAULT_PERPLEXITY, limit)
+    }
+    for view in _views(reference):
+        settings[f"t-SNE started from the {view.name}"] = {"metric": "euclidean", "start": view}
+    return settings | {"geodesic t-SNE": {"metric": "geodesic", "perplexity": high}}
 
 
 def _tsne(
-    name: str,
-    reference: Reference,
-    rows: Indices,
-    start: tuple[str, Floats] | None = None,
-    **options: Any,
+    X: Floats, rows: Indices, n_rows: int, seed: int, setting: tuple[str, dict[str, Any]]
 ) -> Candidate:
-    options["random_state"] = reference.seed
-    sampled = "" if len(rows) == len(reference.X) else "[report.best.rows]"
-    arguments = [f"{key}={value!r}" for key, value in options.items()]
-    if start:
-        arguments.append(f"init={start[0]}{sampled}")
-        options["init"] = start[1][rows]
+    """The map of some ``rows`` that `CosineTSNE` would make."""
+    name, options = setting
+    start, perplexity = options.get("start"), options.get("perplexity", _DEFAULT_PERPLEXITY)
+    graph = TSNEGraph(X, metric=options["metric"], max_perplexity=perplexity)
+    init = start.points[rows] if start else None
+    points = graph.embed(perplexity, init=init, random_state=seed).points
+
+    sampled = "[report.best.rows]" if len(rows) < n_rows else ""
+    arguments = [f"{key}={value!r}" for key, value in options.items() if key != "start"]
+    arguments += [f"init=Y{sampled}"] * bool(start) + [f"random_state={seed}"]
     use = f"fit(report.X{sampled}).transform" if sampled else "fit_transform"
     recipe = (
         "from skmanifoldcheck import CosineTSNE",
+        *(start.recipe if start else ()),
         f"Y = CosineTSNE({', '.join(arguments)}).{use}(report.X)",
     )
-    return Candidate(name, CosineTSNE(**options), recipe)
+    place = partial(graph.place, points, perplexity=perplexity) if sampled else None
+    return Candidate(name, points, recipe, place)
 
 
 def _reason(best: str, first: str, checks: Mapping[str, EmbeddingCheck]) -> str:
