@@ -52,7 +52,7 @@ def drop_gaps(table: Measurements, *, may_drop_columns: bool) -> bool:
     gappy = shares == 1
     if may_drop_columns:
         gappy |= shares > 0.5
-        suspects = gappy | (shares > max(_GAPPY_SHARE, 2 * np.median(shares)))
+        suspects = gappy | (shares > max(_GAPPY_SHARE, 2 * np.quantile(shares, 0.25)))
         gappy = next((g for g in (suspects, gappy) if (~g).sum() >= 2), shares == 1)
     if gappy.any():
         names = [f"{table.columns[j]} ({shares[j]:.0%})" for j in np.flatnonzero(gappy)]

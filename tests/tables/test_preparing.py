@@ -143,11 +143,13 @@ def test_a_few_rows_with_gaps_are_left_out_by_name():
 
 
 def test_a_side_column_does_not_cost_the_rows():
-    frame = FRAME.assign(fat=with_gaps(X[:, 0], 0.4))
+    frame = FRAME.assign(
+        **dict(zip(["fat", *"vwxyz"], with_gaps(np.c_[X, X[:, 0]], 0.4).T, strict=True))
+    )
     prepared = prepare_table(frame)
     assert_allclose(prepared.X, zscore(X))
     assert "fat (" in prepared.steps[0]
-    assert prepare_table(frame, columns="*").X.shape == (N, 6)
+    assert prepare_table(frame, columns="*").X.shape[1] == 11
 
 
 def test_filled_rows_stay_on_the_shape_in_any_order():
