@@ -16,7 +16,7 @@ from benchmarks.calibration import _damage as damage
 from benchmarks.calibration._rates import rate
 from skmanifoldcheck import CosineTSNE
 from skmanifoldcheck.datasets import make_shape
-from skmanifoldcheck.inference.diagnostics import Candidate, analyse_table, best_map, judge
+from skmanifoldcheck.inference.diagnostics import analyse_table, best_map, judge
 
 TUNED = ("blood_cells", "digits", "mnist", "olive_oils", "three_cell_lines", "wine")
 HELD_OUT = ("docstrings", "faces", "rna_mixtures")
@@ -80,7 +80,8 @@ def gaps_between_groups(check, labels, apart):
 
 
 def score_best(reference, checks, outcomes, name):
-    best = best_map(reference, checks, Candidate("PCA", checks["PCA"].embedding))
+    scores = PCA(min(3, reference.X.shape[1]), random_state=0).fit_transform(reference.X)
+    best = best_map(reference, checks, scores, "PCA")
     outcomes["Best map not misleading"][name].append(best.check.verdict != "misleading")
     holds = judge(reference, best.embedding).score >= max(c.score for c in checks.values())
     outcomes["Best map not below PCA or t-SNE"][name].append(holds)

@@ -15,7 +15,6 @@ from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference.diagnostics import (
     BestMap,
-    Candidate,
     EmbeddingCheck,
     EmbeddingComparison,
     Finding,
@@ -105,9 +104,7 @@ class Summary:
     @cached_property
     def best(self) -> BestMap:
         """The map that misleads least, among those in ``checks`` and several that are tried."""
-        name = self.prepared.plot_name
-        principal = Candidate(name, self.scores[:, :2], ("Y = report.scores[:, :2]",))
-        return best_map(self.reference, self.checks, principal)
+        return best_map(self.reference, self.checks, self.scores, self.prepared.plot_name)
 
     @property
     def best_embedding(self) -> Floats:

@@ -1,7 +1,7 @@
 """The verdict on a map, and the choice among maps."""
 
 from skmanifoldcheck.embedding import PerplexitySweep
-from skmanifoldcheck.inference.diagnostics._best import BestMap, Candidate, best_map
+from skmanifoldcheck.inference.diagnostics._best import BestMap, best_map
 from skmanifoldcheck.inference.diagnostics._compare import EmbeddingComparison, compare_embeddings
 from skmanifoldcheck.inference.diagnostics._embedding import (
     EmbeddingCheck,
@@ -18,7 +18,6 @@ __all__ = [
     "FAULTS",
     "MIN_ROWS",
     "BestMap",
-    "Candidate",
     "EmbeddingCheck",
     "EmbeddingComparison",
     "Finding",

@@ -10,6 +10,7 @@ import pandas as pd
 
 from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances import euclidean_coordinates, principal_components
 from skmanifoldcheck.embedding import TSNEGraph
 from skmanifoldcheck.inference.diagnostics._compare import EmbeddingComparison
 from skmanifoldcheck.inference.diagnostics._embedding import EmbeddingCheck, judge
@@ -75,14 +76,15 @@ class BestMap:
 
 
 def best_map(
-    reference: Reference, checks: Mapping[str, EmbeddingCheck], principal: Candidate
+    reference: Reference, checks: Mapping[str, EmbeddingCheck], scores: Floats, plot_name: str
 ) -> BestMap:
     """Try the principal plot and the default t-SNE maps, and others if the best still misleads.
 
     The reference must be of a dense Euclidean table. ``checks`` are of the maps already judged,
-    and the first is the one to beat.
+    and the first is the one to beat. ``scores`` are the principal components.
     """
     n_rows, first = len(reference.X), next(iter(checks))
+    principal = Candidate(plot_name, scores[:, :2], ("Y = report.scores[:, :2]",))
     rows = np.arange(n_rows)
     if len(reference.rows) < len(reference.sample.rows):
         rows = reference.with_rarities(len(reference.rows), checks[first].embedding)
@@ -109,7 +111,8 @@ def best_map(
         add(principal)
     add_tsne(_usual_settings(reference))
     if max(judged.values(), key=lambda check: check.score).verdict == "misleading":
-        for view in _views(reference):
+        unrolled = _isomap(reference.X) if len(rows) == n_rows else ()
+        for view in (*_side_views(scores), *_views(reference), *unrolled):
             add(view)
         add_tsne(_further_settings(reference))
 
@@ -135,6 +138,23 @@ def _views(reference: Reference) -> Iterator[Candidate]:
             yield Candidate(f"view of the {name}", test.plane, (f"Y = report.check.{name}.plane",))
 
 
+def _side_views(scores: Floats) -> Iterator[Candidate]:
+    for axis in (0, 1) if scores.shape[1] > 2 else ():
+        recipe = f"Y = report.scores[:, [{axis}, 2]]"
+        yield Candidate(f"PC{axis + 1} against PC3", scores[:, [axis, 2]], (recipe,))
+
+
+def _isomap(X: Floats) -> Iterator[Candidate]:
+    """It unrolls a curve or a sheet, which t-SNE tears."""
+    points = principal_components(euclidean_coordinates(X, "geodesic"), 2)
+    recipe = (
+        "from skmanifoldcheck.distances import euclidean_coordinates, principal_components",
+        "Y = principal_components(euclidean_coordinates(report.X, 'geodesic'), 2)",
+    )
+    if points.shape[1] == 2:
+        yield Candidate("Isomap", points, recipe)
+
+
 def _usual_settings(reference: Reference) -> dict[str, dict[str, Any]]:
     settings = {"t-SNE": {"metric": "euclidean"}}
     if reference.X.any(axis=1).all():  # a row at the mean has no direction
@@ -152,7 +172,7 @@ def _further_settings(reference: Reference) -> dict[str, dict[str, Any]]:
     }
     for view in _views(reference):
         settings[f"t-SNE started from the {view.name}"] = {"metric": "euclidean", "start": view}
-    return settings | {"geodesic t-SNE": {"metric": "geodesic", "perplexity": high}}
+    return settings
 
 
 def _tsne(

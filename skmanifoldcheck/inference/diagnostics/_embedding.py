@@ -24,7 +24,8 @@ from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test
 _WEIGHTS = {"neighbors": 0.7, "distances": 0.25, "density": 0.05}
 _SHARPNESS = 8  # the power that spreads trustworthiness out: 0.99 gives 0.92, and 0.5 about 0
 _SHAPE_WEIGHT = 0.3  # of showing the data's clusters and loops, if it has any
-_FAULT_COST = 0.15  # of the score, for a fault however small
+_MISLEADING_COST = 0.3  # of the score, for having any fault
+_FAULT_COST = 0.1  # of the score, for each fault however small
 _SPREAD_COST = 0.4  # of the rest, for one that touches every row
 
 
@@ -243,7 +244,7 @@ def _score(readings: dict[str, read.Reading], evidence: Evidence) -> float:
         score += _SHAPE_WEIGHT * (shown - score)
     for share in evidence.costs:
         score *= (1 - _FAULT_COST) * (1 - _SPREAD_COST * share)
-    return float(score)
+    return float(score * (1 - _MISLEADING_COST * bool(evidence.faults)))
 
 
 def _table(records: Sequence[tuple], columns: tuple[str, ...], unit: float) -> pd.DataFrame:
