@@ -1,5 +1,6 @@
 """The entry point: every way in which the command can end."""
 
+import atexit
 import gc
 import os
 import sys
@@ -13,7 +14,9 @@ from skmanifoldcheck.cli._outputs import check_outputs
 
 def main(argv: list[str] | None = None) -> int:
     """Run the command and return its exit status: 0, 2 for bad input, or 130 after Ctrl-C."""
-    gc.set_threshold(100_000)  # or the collector rescans the libraries over and over as they load
+    # The collector would rescan the libraries over and over as they load, and again at exit.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
