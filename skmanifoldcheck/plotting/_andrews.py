@@ -1,21 +1,28 @@
 """Andrews curves."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike, NDArray
 
 from skmanifoldcheck._validation import check_table
-from skmanifoldcheck.plotting._display import Display, name_axes
-from skmanifoldcheck.plotting._style import INK, chosen, groups
+from skmanifoldcheck.plotting._display import ChartDisplay
+from skmanifoldcheck.plotting.charts import (
+    INK,
+    Axis,
+    Chart,
+    Lines,
+    groups,
+    positions,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(eq=False, repr=False)
-class AndrewsDisplay(Display):
+class AndrewsDisplay(ChartDisplay):
     """Each row as a wave whose Fourier coefficients are its measurements.
 
     Rows that lie close give curves that stay close, so clusters show as bands. The
@@ -54,7 +61,7 @@ class AndrewsDisplay(Display):
 
     @classmethod
     def from_data(
-        cls, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None, **options: Any
+        cls, X: ArrayLike, y: ArrayLike | None = None, *, ax: "Axes | None" = None, **options: Any
     ) -> Self:
         """Plot a table's curves.
 
@@ -75,21 +82,18 @@ class AndrewsDisplay(Display):
         """
         return cls(X, labels=y, **options).plot(ax)
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         X = check_table(self.X, min_rows=1)
         share = min(1, self.max_curves / len(X))
-        artists: dict[str, Artist] = {}
+        marks = []
         for name, rows, color, _ in groups(self.labels, len(X)):
             drawn = np.random.default_rng(0).permutation(rows)[: max(1, round(share * len(rows)))]
-            lines = LineCollection(list(_curves(X[drawn])), color=color, lw=0.7, alpha=0.5)
-            artists[name] = ax.add_collection(lines)
-        if len(rows := chosen(self.highlight, len(X))):
-            lines = LineCollection(list(_curves(X[rows])), color=INK, lw=1.2)
-            artists["Highlighted rows"] = ax.add_collection(lines)
-        ax.set_xticks(np.pi * np.arange(-1, 2), ["\N{MINUS SIGN}π", "0", "π"])
-        ax.margins(x=0)
-        name_axes(ax, "Position along the curve", "Height of each row's curve")
-        return artists
+            marks.append(Lines(_curves(X[drawn]), name=name, color=color, width=0.7, opacity=0.5))
+        if len(rows := positions(self.highlight, len(X))):
+            marks.append(Lines(_curves(X[rows]), name="Highlighted rows", color=INK, width=1.2))
+        ticks = {-np.pi: "\N{MINUS SIGN}π", 0: "0", np.pi: "π"}
+        x = Axis("Position along the curve", limits=(-np.pi, np.pi), ticks=ticks)
+        return Chart(marks, x, Axis("Height of each row's curve"))
 
 
 def _curves(X: NDArray) -> NDArray:

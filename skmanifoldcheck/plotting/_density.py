@@ -3,24 +3,34 @@
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from itertools import cycle
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from scipy import ndimage, stats
 from sklearn.pipeline import Pipeline
 
 from skmanifoldcheck._validation import Floats, Table, check_number, validate_table
-from skmanifoldcheck.plotting._display import Display, EstimatorDisplay, fitted, name_axes
-from skmanifoldcheck.plotting._style import COLORS, INK, PALE
+from skmanifoldcheck.plotting._display import ChartDisplay, EstimatorDisplay, fitted
+from skmanifoldcheck.plotting.charts import (
+    COLORS,
+    INK,
+    PALE,
+    Axis,
+    Bars,
+    Chart,
+    Line,
+    Mark,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _N_POINTS = 400
 
 
 @dataclass(eq=False, repr=False)
-class _DensityDisplay(Display):
+class _DensityDisplay(ChartDisplay):
     values: ArrayLike
     _: KW_ONLY
     support: tuple[float, float]
@@ -28,22 +38,19 @@ class _DensityDisplay(Display):
     name: str
     values_name: str = "Data"
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         values = np.asarray(self.values)
         n_bins = int(np.clip(np.sqrt(len(values)), 8, 40))
         counts, edges = np.histogram(values, n_bins, self.support)
         heights = counts / (max(len(values), 1) * np.diff(edges))
-        artists: dict[str, Artist] = {
-            self.values_name: ax.stairs(heights, edges, fill=True, color=PALE)
-        }
+        marks: list[Mark] = [Bars(edges, heights, name=self.values_name, color=PALE)]
         styles = zip(cycle((INK, *COLORS[:6])), cycle(("-", "--", "-.", ":")))
-        for (name, density), (color, line) in zip(self.densities.items(), styles, strict=False):
+        for (name, density), (color, dash) in zip(self.densities.items(), styles, strict=False):
             grid = _midpoints(self.support, np.size(density))
-            (artists[name],) = ax.plot(grid, density, color=color, linestyle=line)
+            marks.append(Line(grid, density, name=name, color=color, dash=dash))
         # A density may be infinite at an edge, so the histogram sets the height.
-        ax.set(xlim=self.support, ylim=(0, 1.3 * heights.max() or 1))
-        name_axes(ax, self.name, "Density")
-        return artists
+        y = Axis("Density", limits=(0, 1.3 * heights.max() or 1))
+        return Chart(marks, Axis(self.name, limits=self.support), y)
 
 
 @dataclass(eq=False, repr=False)
@@ -120,7 +127,7 @@ class MixtureDisplay(_DensityDisplay):
 
     @classmethod
     def from_estimator(
-        cls, estimator: Any, X: Table, *, column: int = 0, ax: Axes | None = None, **options: Any
+        cls, estimator: Any, X: Table, *, column: int = 0, ax: "Axes | None" = None, **options: Any
     ) -> Self:
         """Plot a mixture over the data. Boundary mass is left out, and the legend gives its share.
 

@@ -1,52 +1,44 @@
-"""A two-dimensional map of the rows."""
+"""A map of the rows, in two or three dimensions."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from skmanifoldcheck._validation import Floats, Indices, check_choice, check_table
-from skmanifoldcheck.plotting._display import (
-    LITERAL,
-    Display,
-    add_legend,
-    component_name,
-    fitted,
-    name_axes,
-    shorten,
-)
-from skmanifoldcheck.plotting._style import (
-    CYCLIC_SCALE,
+from skmanifoldcheck._validation import Floats, Indices, check_choice, check_number, check_table
+from skmanifoldcheck.plotting._display import Display, component_name, fitted
+from skmanifoldcheck.plotting.charts import (
     GREY,
     INK,
     MAX_GROUPS,
-    WARNING_SCALE,
-    chosen,
+    SCALES,
+    Mark,
+    check_marks,
     groups,
     marker_area,
+    name_places,
+    positions,
+    shorten_all,
 )
 
-_SCALES: dict[str, tuple[str, Any, float | None, float | None]] = {
-    "plain": ("Value", "viridis", None, None),
-    "angle": ("Degrees round the loop", CYCLIC_SCALE, 0, 360),
-    "trustworthiness": ("Trustworthiness of the row", WARNING_SCALE, 0.5, 1),
-}
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(eq=False, repr=False)
 class MapDisplay(Display):
-    """A scatter plot of the rows: PCA, t-SNE or any other two-dimensional map.
+    """A scatter plot of the rows: PCA, t-SNE or any other map.
+
+    A map with three columns gets 3-D axes. On flat axes, its first two are drawn.
 
     Parameters
     ----------
-    coordinates : array-like of shape (n_samples, 2)
+    coordinates : array-like of shape (n_samples, 2) or (n_samples, 3)
         Each row's place in the map.
-    axis_names : pair of str, default=("Map axis 1", "Map axis 2")
+    axis_names : sequence of str, default=("Map axis 1", "Map axis 2", "Map axis 3")
         The labels of the axes.
     labels : array-like of shape (n_samples,), optional
         Each row's group, shown by colour and marker. Numbers with more than 20
@@ -70,6 +62,8 @@ class MapDisplay(Display):
         Draw a line through the rows in their order, as for a trajectory.
     aspect : {"equal", "auto"}, default="equal"
         "equal" keeps the map's distances; "auto" stretches it to fill the axes.
+    marks : sequence, default=()
+        What `from_result` draws over a flat map: a check's gaps, rings and false joins.
 
     Examples
     --------
@@ -84,7 +78,7 @@ class MapDisplay(Display):
 
     coordinates: ArrayLike
     _: KW_ONLY
-    axis_names: Sequence[str] = ("Map axis 1", "Map axis 2")
+    axis_names: Sequence[str] = ("Map axis 1", "Map axis 2", "Map axis 3")
     labels: ArrayLike | None = None
     values: ArrayLike | None = None
     scale: str = "plain"
@@ -95,6 +89,7 @@ class MapDisplay(Display):
     max_names: int = 8
     joined: bool = False
     aspect: Literal["equal", "auto"] = "equal"
+    marks: Sequence[Mark] = ()
 
     @classmethod
     def from_estimator(
@@ -103,8 +98,8 @@ class MapDisplay(Display):
         X: ArrayLike | None = None,
         y: ArrayLike | None = None,
         *,
-        components: tuple[int, int] = (0, 1),
-        ax: Axes | None = None,
+        components: Sequence[int] = (0, 1),
+        ax: "Axes | None" = None,
         **options: Any,
     ) -> Self:
         """Plot the map that a fitted estimator makes.
@@ -117,8 +112,8 @@ class MapDisplay(Display):
             The rows to transform. By default the estimator's `embedding_` is shown.
         y : array-like of shape (n_samples,), optional
             Labels to colour by.
-        components : pair of int, default=(0, 1)
-            The two output columns to plot.
+        components : sequence of int, default=(0, 1)
+            The two or three output columns to plot.
         ax : matplotlib.axes.Axes, optional
             Where to draw.
         **options
@@ -139,13 +134,13 @@ class MapDisplay(Display):
 
     @classmethod
     def from_data(
-        cls, Y: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None, **options: Any
+        cls, Y: ArrayLike, y: ArrayLike | None = None, *, ax: "Axes | None" = None, **options: Any
     ) -> Self:
         """Plot a map that is already made.
 
         Parameters
         ----------
-        Y : array-like of shape (n_samples, 2)
+        Y : array-like of shape (n_samples, 2) or (n_samples, 3)
             The map.
         y : array-like of shape (n_samples,), optional
             Labels to colour by.
@@ -160,32 +155,92 @@ class MapDisplay(Display):
         """
         return cls(Y, labels=y, **options).plot(ax)
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
-        check_choice(self.scale, "scale", _SCALES)
+    @classmethod
+    def from_result(
+        cls,
+        result: Any,
+        y: ArrayLike | None = None,
+        *,
+        hole: int = 0,
+        ax: "Axes | None" = None,
+        **options: Any,
+    ) -> Self:
+        """Plot a judged map with its gaps marked, or the view of what a test found.
+
+        Parameters
+        ----------
+        result : EmbeddingCheck or ShapeTest
+            What `check_embedding`, `cluster_test`, `loop_test` or `void_test` returned.
+        y : array-like of shape (n_samples,), optional
+            Labels to colour by, in place of the clusters or the angle round the loop.
+        hole : int, default=0
+            Which loop or void to show.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw.
+        **options
+            Passed to the constructor.
+
+        Returns
+        -------
+        display : MapDisplay
+        """
+        drawn: dict[str, Any] = {"axis_names": ("Direction 1", "Direction 2")}
+        if hasattr(result, "gaps"):
+            Y, drawn = result.embedding, {"marks": check_marks(result)}
+            y = result.clusters.labels if y is None and result.clusters.count > 1 else y
+        elif hasattr(result, "labels"):
+            Y, y = result.plane, result.labels if y is None else y
+        elif not result.count:
+            Y = result.plane
+        else:
+            check_number(hole, "hole", integer=True, low=0, high=result.count - 1)
+            Y = result.planes[hole]
+            if hasattr(result, "slices"):
+                drawn["faded"] = ~result.slices[hole]
+            elif y is None:
+                drawn |= {"values": result.angles[:, hole], "scale": "angle"}
+        return cls.from_data(Y, y, ax=ax, **drawn | options)
+
+    def _projection(self) -> str | None:
+        return "3d" if np.shape(self.coordinates)[1:] == (3,) else None
+
+    def _draw(self, ax: "Axes") -> dict[str, Any]:
+        from skmanifoldcheck.plotting._matplotlib import LITERAL, colormap, draw_mark
+
+        check_choice(self.scale, "scale", SCALES)
         points = check_table(self.coordinates, name="coordinates")
-        if points.shape[1] != 2:
-            raise ValueError(f"A map has two columns; got {points.shape[1]}.")
+        if points.shape[1] not in (2, 3):
+            raise ValueError(f"A map has two columns or three; got {points.shape[1]}.")
+        letters = "xyz" if ax.name == "3d" else "xy"
+        points = points[:, : len(letters)]
         dots = partial(ax.scatter, s=marker_area(len(points)), linewidths=0, clip_on=False)
         alpha: Any = np.full(len(points), 0.85)
-        alpha[chosen(self.faded, len(points))] = 0.08
+        alpha[positions(self.faded, len(points))] = 0.08
         values = self._values()
-        artists: dict[str, Artist]
+        artists: dict[str, Any]
         if values is None:
             artists = {
                 name: dots(*points[rows].T, color=color, marker=marker, alpha=alpha[rows])
                 for name, rows, color, marker in groups(self.labels, len(points))
             }
         else:
-            name, cmap, low, high = _SCALES[self.scale]
+            name, _, low, high = scale = SCALES[self.scale]
+            cmap = colormap(scale)
             colored = dots(*points.T, c=values, cmap=cmap, vmin=low, vmax=high, alpha=alpha)
             artists = {self.value_name or name: colored}
             if (unknown := ~np.isfinite(values)).any():
                 artists["No value"] = dots(*points[unknown].T, color=GREY, marker="X", zorder=0)
         if self.joined:
             ax.plot(*points.T, color=GREY, linewidth=0.8, zorder=0)
-        self._ring(ax, points)
+        if len(rows := positions(self.highlight, len(points))):
+            area = 3 * marker_area(len(points)) + 20
+            dots(*points[rows].T, s=area, facecolors="none", edgecolors=INK, linewidths=0.9)
+        if letters == "xy":
+            self._name_rows(ax, points, rows[: self.max_names])
+            artists |= {mark.name: draw_mark(ax, mark) for mark in self.marks}
         ax.set_aspect(self.aspect, adjustable="datalim")
-        name_axes(ax, *self.axis_names)
+        for letter, name in zip(letters, self.axis_names, strict=False):
+            getattr(ax, f"{letter}axis").label.set(text=name, **LITERAL)
         return artists
 
     def _values(self) -> Floats | None:
@@ -197,19 +252,16 @@ class MapDisplay(Display):
         values = np.asarray(self.values, dtype=float)
         return _degrees(values) if self.scale == "angle" else values
 
-    def _ring(self, ax: Axes, points: Floats) -> None:
-        rows = chosen(self.highlight, len(points))
-        if rows.size == 0:
-            return
-        area = 3 * marker_area(len(points)) + 20
-        x, y = points[rows].T
-        ax.scatter(x, y, s=area, facecolors="none", edgecolors=INK, linewidths=0.9)
-        named = rows[: self.max_names]
+    def _name_rows(self, ax: "Axes", points: Floats, rows: Indices) -> None:
+        from skmanifoldcheck.plotting._matplotlib import LITERAL
+
         names = np.asarray(np.arange(len(points)) if self.row_names is None else self.row_names)
-        for row, place in zip(named, _name_places(points, named, self.aspect), strict=True):
+        labels = shorten_all(map(str, names[rows]))
+        places = name_places(points[rows], _box_in_view(points, self.aspect))
+        for row, name, place in zip(rows, labels, places, strict=True):
             right = bool(place[0] > points[row, 0])
             ax.annotate(
-                shorten(str(names[row])),
+                name,
                 points[row],
                 place,
                 ha="left" if right else "right",
@@ -226,7 +278,9 @@ class MapDisplay(Display):
                 **LITERAL,
             )
 
-    def _explain(self, ax: Axes) -> None:
+    def _explain(self, ax: "Axes") -> None:
+        from skmanifoldcheck.plotting._matplotlib import LITERAL, add_legend
+
         if self._values() is None:
             add_legend(ax, self.artists_, beside=True)
             return
@@ -243,16 +297,10 @@ def _degrees(angles: Floats) -> Floats:
     return np.degrees(angles.ravel()) % 360
 
 
-def _name_places(points: Floats, rows: Indices, aspect: str) -> Floats:
-    """Place each row's name on its inward side, moved apart so that no two overlap."""
+def _box_in_view(points: Floats, aspect: str) -> Floats:
+    """Roughly the lowest and highest corners of the axes."""
     low, high = points.min(axis=0), points.max(axis=0)
     width, height = high - low
     if aspect == "equal":
         width, height = max(width, height), max(height, 0.8 * width)
-    order = np.argsort(points[rows, 1])
-    x, y = points[rows[order]].T
-    steps = 0.07 * height * np.arange(len(rows))
-    y = np.maximum.accumulate(y - steps)
-    y = np.minimum(y, (low[1] + high[1] + height) / 2 - steps.max(initial=0)) + steps
-    x = x + np.where(x > (low[0] + high[0]) / 2, -0.16, 0.16) * width
-    return np.column_stack([x, y])[np.argsort(order)]
+    return (low + high + np.outer([-1, 1], [width, height])) / 2

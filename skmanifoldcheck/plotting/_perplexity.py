@@ -1,19 +1,29 @@
 """A sweep over t-SNE's perplexity."""
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from skmanifoldcheck.plotting._display import Display, logarithmic_x, name_axes
-from skmanifoldcheck.plotting._style import GREY, RULE, groups
+from skmanifoldcheck.plotting._display import ChartDisplay
+from skmanifoldcheck.plotting.charts import (
+    GREY,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Mark,
+    Rule,
+    groups,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(eq=False, repr=False)
-class PerplexityDisplay(Display):
+class PerplexityDisplay(ChartDisplay):
     """Each perplexity's score, marked by what its map shows, so that a finding's range is seen.
 
     Parameters
@@ -39,7 +49,7 @@ class PerplexityDisplay(Display):
     findings: ArrayLike | None = None
 
     @classmethod
-    def from_result(cls, result: Any, *, ax: Axes | None = None) -> Self:
+    def from_result(cls, result: Any, *, ax: "Axes | None" = None) -> Self:
         """Plot a sweep.
 
         Parameters
@@ -59,15 +69,13 @@ class PerplexityDisplay(Display):
         ]
         return cls(result.perplexities, result.scores, findings=findings).plot(ax)
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         x, y = np.asarray(self.perplexities), np.asarray(self.scores)
-        ax.plot(x, y, color=GREY, linewidth=1, zorder=0)
-        artists: dict[str, Artist] = {
-            name: ax.scatter(x[rows], y[rows], s=45, color=color, marker=marker)
-            for name, rows, color, marker in groups(self.findings, len(x))
-        }
+        marks: list[Mark] = [Line(x, y, color=GREY, width=1)]
+        for name, rows, color, marker in groups(self.findings, len(x)):
+            marks.append(Dots(x[rows], y[rows], name=name, color=color, marker=marker, area=45))
         best = x[np.nanargmax(y)]
-        artists[f"Best score, at {best:.3g}"] = ax.axvline(best, zorder=0, **RULE)
-        logarithmic_x(ax)
-        name_axes(ax, "Perplexity", "Score of the map (higher is better)")
-        return artists
+        marks.append(Rule(best, name=f"Best score, at {best:.3g}"))
+        return Chart(
+            marks, Axis("Perplexity", kind="log"), Axis("Score of the map (higher is better)")
+        )

@@ -5,14 +5,25 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from skmanifoldcheck.plotting._display import EstimatorDisplay, name_axes
-from skmanifoldcheck.plotting._style import COLORS, GREY, INK, MARKERS
+from skmanifoldcheck.plotting._display import EstimatorDisplay
+from skmanifoldcheck.plotting.charts import (
+    COLORS,
+    GREY,
+    INK,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Lines,
+    Mark,
+    Rule,
+    group_style,
+    horizontal_segments,
+)
 
-_FEATURES = ("Pieces (H0)", "Loops (H1)", "Voids (H2)")
+_FEATURES = {0: "Pieces (H0)", 1: "Loops (H1)", 2: "Voids (H2)"}
 
 
 @dataclass(eq=False, repr=False)
@@ -36,7 +47,7 @@ class _BarsDisplay(EstimatorDisplay):
     def _name(self, degree: int) -> str:
         total = len(self.diagrams[degree])
         cut = f", {self.max_bars:,} of {total:,}" if total > self.max_bars else ""
-        return _FEATURES[degree] + cut
+        return _FEATURES.get(degree, f"H{degree}") + cut
 
 
 @dataclass(eq=False, repr=False)
@@ -50,7 +61,7 @@ class PersistenceDiagramDisplay(_BarsDisplay):
     Parameters
     ----------
     diagrams : sequence of ndarray of shape (n_bars, 2)
-        Births and deaths for each degree from 0 to at most 2.
+        Births and deaths for each degree from 0.
     max_bars : int, default=2000
         The most points drawn for one degree. The longest-lived are kept.
 
@@ -65,18 +76,18 @@ class PersistenceDiagramDisplay(_BarsDisplay):
     _: KW_ONLY
     max_bars: int = 2000
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         diagrams, cut = self._longest_bars()
-        ax.plot([0, cut], [0, cut], color=GREY, linewidth=1, zorder=0)
-        artists: dict[str, Artist] = {
-            self._name(degree): ax.scatter(
-                births, deaths, s=18, color=COLORS[degree], marker=MARKERS[degree], linewidths=0
+        marks: list[Mark] = [Line([0, cut], [0, cut], color=GREY, width=1)]
+        for degree, bars in enumerate(diagrams):
+            color, marker = group_style(degree)
+            marks.append(
+                Dots(*bars.T, name=self._name(degree), color=color, marker=marker, area=18)
             )
-            for degree, (births, deaths) in enumerate(bars.T for bars in diagrams)
-        }
-        artists["Never vanishes"] = ax.axhline(cut, color=INK, linestyle=":", linewidth=1)
-        name_axes(ax, "Distance at which it appears", "Distance at which it vanishes")
-        return artists
+        marks.append(Rule(cut, axis="y", name="Never vanishes", color=INK, dash=":", width=1))
+        return Chart(
+            marks, Axis("Distance at which it appears"), Axis("Distance at which it vanishes")
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -88,7 +99,7 @@ class BarcodeDisplay(_BarsDisplay):
     Parameters
     ----------
     diagrams : sequence of ndarray of shape (n_bars, 2)
-        Births and deaths for each degree from 0 to at most 2.
+        Births and deaths for each degree from 0.
     max_bars : int, default=20
         The most bars drawn for one degree. The longest are kept.
 
@@ -105,15 +116,14 @@ class BarcodeDisplay(_BarsDisplay):
 
     _fills_axes = True
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         diagrams, cut = self._longest_bars()
-        artists: dict[str, Artist] = {}
+        marks: list[Mark] = []
         top = 0
         for degree, bars in enumerate(diagrams):
-            heights = top - np.arange(len(bars))
-            artists[self._name(degree)] = ax.hlines(heights, *bars.T, color=COLORS[degree], lw=2)
+            paths = horizontal_segments(top - np.arange(len(bars)), *bars.T)
+            marks.append(Lines(paths, name=self._name(degree), color=COLORS[degree], width=2))
             top -= len(bars) + 2
-        artists["Never vanishes"] = ax.axvline(cut, color=INK, linestyle=":", linewidth=1)
-        ax.set_yticks([])
-        name_axes(ax, "Distance within which rows are joined", "Longest-lived first")
-        return artists
+        marks.append(Rule(cut, name="Never vanishes", color=INK, dash=":", width=1))
+        x = Axis("Distance within which rows are joined")
+        return Chart(marks, x, Axis("Longest-lived first", ticks={}))

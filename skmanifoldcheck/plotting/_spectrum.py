@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
@@ -17,15 +14,21 @@ from skmanifoldcheck.dimension import (
     marchenko_pastur_median,
     marchenko_pastur_support,
 )
-from skmanifoldcheck.plotting._display import (
-    LITERAL,
-    EstimatorDisplay,
-    component_name,
-    count_along,
-    name_axes,
-    shorten,
+from skmanifoldcheck.plotting._display import EstimatorDisplay, component_name
+from skmanifoldcheck.plotting.charts import (
+    GREY,
+    Axis,
+    Chart,
+    Dots,
+    Line,
+    Lines,
+    Mark,
+    Rule,
+    group_style,
+    horizontal_segments,
+    marker_area,
+    shorten_all,
 )
-from skmanifoldcheck.plotting._style import BLUE, COLORS, CURVE, GREY, MARKERS, RULE
 
 
 @dataclass(eq=False, repr=False)
@@ -56,21 +59,18 @@ class SingularValueDisplay(EstimatorDisplay):
     def _read(cls, estimator: Any) -> dict[str, Any]:
         return {"singular_values": estimator.spectrum_, "threshold": estimator.threshold_}
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         values = np.asarray(self.singular_values)
         numbers = np.arange(1, len(values) + 1)
         above = values > self.threshold
-        ax.plot(numbers, values, color=GREY, linewidth=1, zorder=0)
-        dots = partial(ax.scatter, s=22, clip_on=False)
-        artists = {
-            f"Above ({above.sum():,})": dots(numbers[above], values[above], color=BLUE),
-            "Below": dots(numbers[~above], values[~above], color=GREY, marker="s"),
-            f"Threshold, {self.threshold:.3g}": ax.axhline(self.threshold, **RULE),
-        }
-        ax.set_ylim(bottom=0)
-        count_along(ax.xaxis)
-        name_axes(ax, "Principal component", "Singular value")
-        return artists
+        marks = [
+            Line(numbers, values, color=GREY, width=1),
+            Dots(numbers[above], values[above], name=f"Above ({above.sum():,})"),
+            Dots(numbers[~above], values[~above], name="Below", color=GREY, marker="s"),
+            Rule(self.threshold, axis="y", name=f"Threshold, {self.threshold:.3g}"),
+        ]
+        x = Axis("Principal component", kind="count")
+        return Chart(marks, x, Axis("Singular value", limits=(0, None)))
 
 
 @dataclass(eq=False, repr=False)
@@ -101,12 +101,14 @@ class ReconstructionErrorDisplay(EstimatorDisplay):
     def _read(cls, estimator: Any) -> dict[str, Any]:
         return {"errors": estimator.reconstruction_error_, "elbow": estimator.n_components_}
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
-        ax.plot(self.errors, markevery=1 + np.size(self.errors) // 60, **CURVE)
-        elbow = ax.axvline(self.elbow, **RULE)
-        count_along(ax.xaxis)
-        name_axes(ax, "Components kept", "Mean squared error left")
-        return {f"Elbow, {self.elbow}": elbow}
+    def chart(self) -> Chart:
+        kept = np.arange(np.size(self.errors))
+        marks = [
+            Line(kept, self.errors),
+            Dots(kept, self.errors, area=marker_area(len(kept) ** 2)),
+            Rule(self.elbow, name=f"Elbow, {self.elbow}"),
+        ]
+        return Chart(marks, Axis("Components kept", kind="count"), Axis("Mean squared error left"))
 
 
 @dataclass(eq=False, repr=False)
@@ -133,13 +135,16 @@ class MarchenkoPasturDisplay(EstimatorDisplay):
     def _read(cls, estimator: Any) -> dict[str, Any]:
         return {"beta": estimator.beta_}
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         eigenvalues = np.linspace(*marchenko_pastur_support(self.beta), 400)
-        (law,) = ax.plot(eigenvalues, marchenko_pastur_density(eigenvalues, self.beta), color=BLUE)
+        density = marchenko_pastur_density(eigenvalues, self.beta)
         median = marchenko_pastur_median(self.beta)
-        ax.set_ylim(bottom=0)
-        name_axes(ax, "Eigenvalue of noise with variance 1", "Density")
-        return {"Marchenko-Pastur law": law, f"Median, {median:.3g}": ax.axvline(median, **RULE)}
+        marks = [
+            Line(eigenvalues, density, name="Marchenko-Pastur law"),
+            Rule(median, name=f"Median, {median:.3g}"),
+        ]
+        x = Axis("Eigenvalue of noise with variance 1")
+        return Chart(marks, x, Axis("Density", limits=(0, None)))
 
 
 @dataclass(eq=False, repr=False)
@@ -195,23 +200,24 @@ class LoadingsDisplay(EstimatorDisplay):
             "component_names": [component_name(estimator, k) for k in range(len(loadings))],
         }
 
-    def _draw(self, ax: Axes) -> dict[str, Artist]:
+    def chart(self) -> Chart:
         loadings = np.atleast_2d(self.loadings)
         n_components, n_features = loadings.shape
         shown = np.sort(np.argsort(-np.abs(loadings).max(axis=0))[: self.max_features])
-        places = np.arange(len(shown))
+        places = -np.arange(len(shown))
         names = self.component_names or [f"PC{k + 1}" for k in range(n_components)]
-        artists: dict[str, Artist] = {}
+        marks: list[Mark] = [Rule(0, color=GREY, dash="-", width=1)]
         for k, (name, weights) in enumerate(zip(names, loadings[:, shown], strict=True)):
-            heights = places + 0.7 * ((k + 0.5) / n_components - 0.5)
-            color, marker = COLORS[k % len(COLORS)], MARKERS[k % len(MARKERS)]
-            ax.hlines(heights, 0, weights, color=color, linewidth=1.5)
-            artists[name] = ax.scatter(weights, heights, s=18, color=color, marker=marker)
-        ax.axvline(0, color=GREY, linewidth=1, zorder=0)
+            heights = places - 0.7 * ((k + 0.5) / n_components - 0.5)
+            color, marker = group_style(k)
+            marks.append(Lines(horizontal_segments(heights, 0, weights), color=color))
+            marks.append(Dots(weights, heights, name=name, color=color, marker=marker, area=18))
         features = self.feature_names
-        ticks = [f"x{j}" if features is None else shorten(str(features[j])) for j in shown]
-        ax.set_yticks(places, ticks, **LITERAL)
-        ax.set_ylim(len(shown) - 0.5, -0.5)
+        labels = shorten_all(f"x{j}" if features is None else str(features[j]) for j in shown)
         part = f"Heaviest {len(shown)} of {n_features:,} columns"
-        name_axes(ax, "Weight in the component", "Column" if len(shown) == n_features else part)
-        return artists
+        y = Axis(
+            "Column" if len(shown) == n_features else part,
+            limits=(0.5 - len(shown), 0.5),
+            ticks=dict(zip(places.tolist(), labels, strict=True)),
+        )
+        return Chart(marks, Axis("Weight in the component"), y)

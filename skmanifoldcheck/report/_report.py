@@ -47,7 +47,7 @@ class Report(Summary):
 
     def to_html(self, path: str | PathLike[str] | None = None) -> str:
         """Return the offline page, and write it whole to ``path`` if one is given."""
-        from skmanifoldcheck.report._html import render_html
+        from skmanifoldcheck.report.page import render_html
 
         page = render_html(self)
         if path is not None:
@@ -58,6 +58,6 @@ class Report(Summary):
         return render_text(self)
 
     def _repr_html_(self) -> str:
-        from skmanifoldcheck.report._html import render_notebook
+        from skmanifoldcheck.report.page import render_notebook
 
         return render_notebook(self)

@@ -4,16 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skmanifoldcheck._validation import Floats
+from skmanifoldcheck._validation import Floats, Indices, unit_scale
+from skmanifoldcheck.distances import metric_space
+from skmanifoldcheck.inference import Finding
 from skmanifoldcheck.report._cautions import telling_components
 from skmanifoldcheck.report._summary import Summary
+
+DIRECTIONS = "Direction 1", "Direction 2"
+TSNE_AXES = "t-SNE 1", "t-SNE 2"
+_N_NEIGHBORS = 5
 
 
 class View(NamedTuple):
     """The shown rows in a plane. ``colour`` says what should colour them.
 
     It is ``"clusters"``, ``"angle"``, ``"labels"``, ``"trustworthiness"``, or ``"depth"`` for the
-    third principal component.
+    direction that the judged map flattens.
     """
 
     coordinates: Floats
@@ -23,38 +29,74 @@ class View(NamedTuple):
 
 
 def views_of(summary: Summary) -> dict[str, View]:
-    """The view of the shown rows for each kind of finding that has one."""
-    findings, check, paper, shown = summary.findings, summary.check, summary.paper, summary.shown
+    """The view for each kind of finding that has one."""
+    return {f.kind: view for f in summary.findings if (view := view_of(summary, f))}
+
+
+def view_of(summary: Summary, finding: Finding) -> View | None:
+    check, shown = summary.check, summary.shown
     scores = summary.scores[shown]
-    groups = None if summary.groups is None else summary.groups[shown]
+    match finding.kind:
+        case "clusters" | "hidden_clusters":
+            caption, labels = "The view that best parts the clusters", check.clusters.labels[shown]
+            flat = View(check.clusters.plane[shown], DIRECTIONS, caption, "clusters")
+            bent = View(summary.paper.maps["euclidean"], TSNE_AXES, caption, "clusters")
+            return bent if parts_better(bent.coordinates, flat.coordinates, labels) else flat
+        case "loops" | "hidden_loop":
+            plane = getattr(check.loops, "planes", [check.loops.plane] * 9)[
+                check.hidden_loops[0] if finding.kind != "loops" else 0
+            ]
+            return View(plane[shown], DIRECTIONS, "The view in which the loop opens", "angle")
+        case "voids" | "hidden_void":
+            return View(check.voids.plane[shown], DIRECTIONS, "The rows round the void", "depth")
+        case "fold" | "invented_loop" if scores.shape[1] > 1:
+            names = "Widest other direction", "Direction that the map flattens"
+            side = side_view(summary, finding.rows)[shown]
+            return View(side, names, "The same rows seen from the side", "depth")
+        case "lost_neighbors":
+            caption = "t-SNE, which tries to keep neighbours"
+            return View(summary.paper.maps["euclidean"], TSNE_AXES, caption, "trustworthiness")
+        case "ring_of_directions":
+            scores = scores / unit_scale(scores)
+            directions = scores[:, :2] / np.linalg.norm(scores, axis=1, keepdims=True)
+            names = "PC1, rows scaled to length 1", "PC2, rows scaled to length 1"
+            return View(directions, names, "Each row's direction from the mean", "labels")
+        case "groups_elsewhere" if summary.labels is not None:
+            pair = telling_components(scores, summary.labels[shown])
+            names = f"PC{pair[0] + 1}", f"PC{pair[1] + 1}"
+            caption = "The components on which the groups differ most"
+            return View(scores[:, pair], names, caption, "labels")
+    return None
 
-    def components(pair: tuple[int, int], caption: str, colour: str) -> View:
-        return View(scores[:, pair], (f"PC{pair[0] + 1}", f"PC{pair[1] + 1}"), caption, colour)
 
-    def found(plane: Floats, caption: str, colour: str) -> View:
-        return View(plane[shown], ("Direction 1", "Direction 2"), caption, colour)
+def side_view(summary: Summary, rows: tuple[int, ...]) -> Floats:
+    """Every row, with upward the direction in which ``rows`` differ most from those beside them in
+    the judged map, and across the widest direction that is left."""
+    shown = summary.shown
+    scores = summary.scores[shown] / unit_scale(summary.scores[shown])
+    steps = scores[:, None] - scores[_neighbors(summary.check.embedding[shown])]
+    named = np.isin(shown, rows)
+    depth = _widest((steps[named] if named.any() else steps).reshape(-1, scores.shape[1]))
+    across = _widest(scores - np.outer(scores @ depth, depth))
+    return summary.scores @ np.column_stack([across, depth])
 
-    def view(kind: str) -> View | None:
-        match kind:
-            case "clusters" | "hidden_clusters":
-                caption = "The view that best parts the clusters"
-                return found(check.clusters.plane, caption, "clusters")
-            case "loops" | "hidden_loop":
-                return found(check.loops.plane, "The view in which the loop opens", "angle")
-            case "voids" | "hidden_void":
-                return found(check.voids.plane, "The rows round the void", "depth")
-            case "fold" | "invented_loop" if scores.shape[1] > 2:
-                return components((0, 2), "The same rows seen from the side", "depth")
-            case "lost_neighbors":
-                names, caption = ("t-SNE 1", "t-SNE 2"), "t-SNE, which keeps more neighbours"
-                return View(paper.maps["euclidean"], names, caption, "trustworthiness")
-            case "ring_of_directions":
-                directions = scores[:, :2] / np.linalg.norm(scores, axis=1, keepdims=True)
-                names = "PC1, rows scaled to length 1", "PC2, rows scaled to length 1"
-                return View(directions, names, "Each row's direction from the mean", "labels")
-            case "groups_elsewhere" if groups is not None:
-                caption = "The components on which the groups differ most"
-                return components(telling_components(scores, groups), caption, "labels")
-        return None
 
-    return {finding.kind: seen for finding in findings if (seen := view(finding.kind))}
+def parts_better(plane: Floats, other: Floats, labels: Indices) -> bool:
+    """Whether clearly fewer of a row's neighbours are of another cluster, over all clusters."""
+    _, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    ours, theirs = (
+        np.average(
+            (codes[_neighbors(each)] != codes[:, None]).mean(axis=1), weights=1 / sizes[codes]
+        )
+        for each in (plane, other)
+    )
+    return bool(1.5 * ours + 0.01 < theirs)
+
+
+def _neighbors(plane: Floats) -> Indices:
+    return metric_space(plane).neighbors(min(_N_NEIGHBORS, len(plane) - 1)).indices
+
+
+def _widest(vectors: Floats) -> Floats:
+    direction = np.linalg.eigh(vectors.T @ vectors)[1][:, -1]
+    return direction * np.sign(direction[np.abs(direction).argmax()])

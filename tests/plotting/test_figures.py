@@ -83,7 +83,7 @@ def test_a_statistic_and_its_null_are_both_in_view(test, ax):
     result = test(RING)
     *null, statistic = plotting.NullDisplay.from_result(result, ax=ax).artists_.values()
     low, high = ax.get_xlim()
-    assert null and low <= statistic.get_xdata()[0] == result.statistic <= high
+    assert null and low <= statistic.get_offsets()[0, 0] == result.statistic <= high
 
 
 def test_the_dimension_is_read_at_the_marked_scale(ax):

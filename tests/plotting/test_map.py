@@ -14,7 +14,6 @@ from sklearn.preprocessing import StandardScaler
 
 from skmanifoldcheck import CosineTSNE, GavishDonohoPCA
 from skmanifoldcheck.plotting import MapDisplay
-from skmanifoldcheck.plotting._svg import to_svg
 
 X, y = load_iris(return_X_y=True)
 POINTS = np.random.default_rng(0).normal(size=(100, 2))
@@ -40,11 +39,11 @@ def test_an_embedding_needs_no_rows(ax):
     assert_allclose(MapDisplay.from_estimator(tsne, ax=ax).coordinates, tsne.embedding_)
 
 
-def test_every_group_looks_different_and_no_row_is_lost():
+def test_every_group_looks_different_and_no_row_is_lost(ax):
     display = MapDisplay(POINTS, labels=[f"group {row % 25}" for row in range(100)])
-    keys = to_svg(display, "map").keys
-    assert len({(key.colors[0], key.outline) for key in keys}) == 21
-    assert keys[-1].name == "5 more"
+    drawn = display.plot(ax).artists_
+    styles = {(*d.get_facecolor()[0], d.get_paths()[0].vertices.tobytes()) for d in drawn.values()}
+    assert len(styles) == 21 and list(drawn)[-1] == "5 more"
     assert sum(len(dots.get_offsets()) for dots in display.artists_.values()) == 100
 
 
@@ -78,6 +77,13 @@ def test_names_of_rows_in_one_spot_do_not_overlap(ax):
     assert len(boxes) == 8
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(ax.bbox.contains(*box.max) for box in boxes)
+
+
+def test_a_map_of_three_columns_gets_three_axes_unless_given_two(ax):
+    display = MapDisplay.from_data(X[:, :3], y, highlight=[0])
+    display.figure_.draw_without_rendering()
+    assert display.ax_.get_zlabel() == "Map axis 3"
+    assert_allclose(display.plot(ax).artists_["1"].get_offsets(), X[y == 1, :2])
 
 
 def test_rows_are_joined_in_their_order(ax):

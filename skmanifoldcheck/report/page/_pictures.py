@@ -1,0 +1,254 @@
+"""Which picture goes where on the page, and what it is called. No plane is drawn twice."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from scipy.spatial import procrustes
+
+from skmanifoldcheck._validation import Floats, unit_scale
+from skmanifoldcheck.inference import EmbeddingCheck, Finding
+from skmanifoldcheck.plotting.charts import INK, Tags, check_marks, pc_name, shorten, shorten_all
+from skmanifoldcheck.report._views import DIRECTIONS, TSNE_AXES, parts_better, side_view, view_of
+from skmanifoldcheck.report.page import _charts as charts
+from skmanifoldcheck.report.page._figures import Figure, Plane, draw_map, is_stretched
+from skmanifoldcheck.report.page._payload import Payload
+
+_MAX_ROWS_IN_FULL = 10_000  # past this, only the judged map has every row
+_MAX_AXIS_NAME = 12
+_MAX_HOLES = 6
+_MAX_NAMED_ROWS = 8
+_SAME_PLANE = 0.02  # Procrustes disparity
+_TSNE_NAMES = {"euclidean": "t-SNE", "cosine": "cosine t-SNE"}  # as candidates for the best map
+_COLORINGS = {
+    **dict.fromkeys(["clusters", "hidden_clusters", "touching_clusters"], "cluster"),
+    **dict.fromkeys(
+        ["real_gaps", "unconfirmed_gaps", "invented_clusters", "invented_lobe"], "piece"
+    ),
+    **dict.fromkeys(["separation", "groups_elsewhere"], "label"),
+    "loops": "angle0",
+    "fold": "depth",
+    "lost_neighbors": "distortion",
+}
+
+
+class Pictures:
+    """A report's figures, drawn as the page asks for them, from top to bottom."""
+
+    def __init__(self, payload: Payload) -> None:
+        self._payload = payload
+        self._summary = summary = payload.summary
+        self._drawn: dict[str, Floats] = {}  # by title, the shown rows as they appear
+        self._done: set[Any] = set()
+        self._kinds = [finding.kind for finding in summary.findings]
+        self._usual = self._first_of("label", "cluster", "angle0", "plain")
+
+    def opening(self) -> list[Figure]:
+        """The judged map; beside it a better one, or else a second opinion."""
+        summary, best, coloring = self._summary, self._summary.best, self._opening_coloring()
+        judged = self._checked(summary.map_name, summary.check, coloring)
+        judged = judged._replace(
+            title=f"The map that was judged: {judged.title}".removesuffix(": map"),
+            marks=[*judged.marks, *self._driving()],
+        )
+        first = self._draw(judged, every_row=True)
+        coloring = "plain" if coloring == "distortion" else coloring
+        if not best.is_judged_map:
+            better = self._checked(best.name, best.check, coloring)
+            return [first, self._draw(better._replace(title=f"A better map: {better.title}"))]
+        note = "It is no better: no map that was tried misleads less than the judged one."
+        others = (self._tsne("euclidean"), self._components())
+        other = next((plane for plane in others if not self.twin_of(plane)), None)
+        if other is None:
+            return [first]
+        title = f"A second opinion: {other.title}"
+        return [first, self._draw(other._replace(title=title, note=note, coloring=coloring))]
+
+    def depth_of_judged(self) -> list[Figure]:
+        """The third axis of a map in three dimensions."""
+        summary = self._summary
+        if summary.check.embedding.shape[1] < 3:
+            return []
+        plane = self._checked(summary.map_name, summary.check, self._usual, (0, 2))
+        return [self._draw(plane._replace(title=f"{plane.title}, from the side"), every_row=True)]
+
+    def other_maps(self) -> list[Figure]:
+        """The caller's further maps, each with its own marks."""
+        checks = list(self._summary.checks.items())[1:]
+        return self._new(self._checked(name, check, self._usual) for name, check in checks)
+
+    def of_finding(self, finding: Finding) -> list[Figure]:
+        """The figures in which a finding can be seen, less those that are already on the page."""
+        summary, check = self._summary, self._summary.check
+        match finding.kind:
+            case "hidden_clusters":
+                return self._cluster_view(finding)
+            case "clusters":
+                colors = [color for color, _ in self._payload.colorings["cluster"].styles]
+                return [*self._cluster_view(finding), *charts.borders(summary, colors)]
+            case "hidden_loop":
+                return self._new(map(self._loop, check.hidden_loops[:_MAX_HOLES]))
+            case "loops":
+                return self._new(map(self._loop, range(min(check.loops.count, _MAX_HOLES))))
+            case "hidden_void" | "voids":
+                voids = [
+                    k for k in range(min(check.voids.count, _MAX_HOLES)) if self._once(("void", k))
+                ]
+                return [self._draw(self._void(k)) for k in voids]
+            case "fold":
+                return self._new([self._fold(finding)])
+            case "ring_of_directions" | "groups_elsewhere" if view := view_of(summary, finding):
+                points = self._of_shown(view.coordinates)
+                return self._new([Plane(view.caption, points, view.axis_names, self._usual)])
+        return charts.of_finding(summary, finding, self._payload.colorings)
+
+    def coloring_of(self, finding: Finding) -> str | None:
+        """The colouring that makes a finding visible in every map."""
+        key, columns = _COLORINGS.get(finding.kind), list(self._summary.leading_columns)
+        if finding.kind == "hidden_loop":
+            key = f"angle{self._summary.check.hidden_loops[0]}"
+        elif finding.kind == "one_column" and finding.columns[0] in columns:
+            key = f"column{columns.index(finding.columns[0])}"
+        return key if key in self._payload.colorings else None
+
+    def components(self) -> list[Figure]:
+        return charts.components(self._summary)
+
+    def second_opinions(self) -> list[Figure]:
+        """The paper's maps, and the rows as curves."""
+        metrics = [
+            metric for metric, name in _TSNE_NAMES.items() if name != self._summary.best.name
+        ]
+        planes = [self._components(), *map(self._tsne, metrics)]
+        return [*self._new(planes), charts.andrews(self._summary, self._payload.colorings)]
+
+    def persistence(self) -> list[Figure]:
+        return charts.persistence(self._summary)
+
+    def circle(self) -> list[Figure]:
+        return [charts.circle(self._summary)]
+
+    def twin_of(self, plane: Plane) -> str | None:
+        """The title of a drawn map that is this one but for a turn, a flip or a change of scale."""
+        ours = self._appearance(plane)
+        for title, theirs in self._drawn.items():
+            both = np.isfinite(ours + theirs).all(axis=1)
+            varies = both.any() and all(np.ptp(each[both], axis=0).any() for each in (ours, theirs))
+            if varies and procrustes(ours[both], theirs[both])[2] < _SAME_PLANE:
+                return title
+        return None
+
+    def _new(self, planes: Iterable[Plane]) -> list[Figure]:
+        return [self._draw(plane) for plane in planes if not self.twin_of(plane)]
+
+    def _draw(self, plane: Plane, every_row: bool = False) -> Figure:
+        if plane.faint is None:
+            self._drawn[plane.title] = self._appearance(plane)
+        rows = self._payload.rows
+        in_full = every_row or np.isfinite(plane.points[rows, 0]).sum() <= _MAX_ROWS_IN_FULL
+        return draw_map(plane, rows if in_full else self._summary.shown, self._payload)
+
+    def _appearance(self, plane: Plane) -> Floats:
+        points = plane.points[self._summary.shown]
+        placed = points[np.isfinite(points[:, 0])]
+        spans = np.ptp(placed, axis=0)
+        return points / (
+            np.where(spans > 0, spans, 1) if is_stretched(placed) else unit_scale(placed)
+        )
+
+    def _once(self, key: Any) -> bool:
+        is_new = key not in self._done
+        self._done.add(key)
+        return is_new
+
+    def _first_of(self, *keys: str | None) -> str:
+        return next(key for key in keys if key in self._payload.colorings)
+
+    def _opening_coloring(self) -> str:
+        """What the map hides, or else what the rows are known by, or else its distortion."""
+        hidden = (
+            self.coloring_of(f) for f in self._summary.findings if f.kind.startswith("hidden")
+        )
+        lost = "distortion" if "lost_neighbors" in self._kinds else None
+        return self._first_of(*hidden, "label", "cluster", "angle0", lost, "plain")
+
+    def _checked(
+        self, name: str, check: EmbeddingCheck, coloring: str, axes: tuple[int, int] = (0, 1)
+    ) -> Plane:
+        method = "t-SNE" if "t-SNE" in name else name if len(name) <= _MAX_AXIS_NAME else "Axis"
+        names = [f"{method} {axis + 1}" for axis in axes]
+        points = check.embedding[:, axes]
+        if np.array_equal(points, self._summary.scores[:, :2]):
+            names = list(self._components().axis_names)
+        note = "Two of its three axes." if check.embedding.shape[1] > 2 else ""
+        return Plane(shorten(name, 60), points, names, coloring, note, check_marks(check, axes))
+
+    def _driving(self) -> Iterator[Tags]:
+        summary = self._summary
+        for finding in summary.findings:
+            if finding.kind == "driving_rows":
+                rows = list(finding.rows[:_MAX_NAMED_ROWS])
+                names = shorten_all(map(str, summary.row_names[rows]))
+                texts = [f"{shorten(summary.source.row_noun)} {name}" for name in names]
+                yield Tags(summary.check.embedding[rows, :2], texts, color=INK)
+
+    def _components(self) -> Plane:
+        summary = self._summary
+        shares = np.append(summary.spectrum.explained_variance_ratio, 0)
+        names = [pc_name(k + 1, shares[k]) for k in range(2)]
+        return Plane(
+            f"{summary.prepared.plot_name} plot", summary.scores[:, :2], names, self._usual
+        )
+
+    def _tsne(self, metric: str) -> Plane:
+        points = self._of_shown(self._summary.paper.maps[metric])
+        return Plane(f"t-SNE, {charts.METRIC_NAMES[metric]}", points, TSNE_AXES, self._usual)
+
+    def _cluster_view(self, finding: Finding) -> list[Figure]:
+        """A view of the clusters, if it parts them better than every map so far."""
+        summary, view = self._summary, view_of(self._summary, finding)
+        assert view is not None
+        labels = summary.check.clusters.labels[summary.shown]
+        for points in self._drawn.values():
+            placed = np.isfinite(points[:, 0])
+            if not parts_better(view.coordinates[placed], points[placed], labels[placed]):
+                return []
+        flat = view.axis_names == DIRECTIONS
+        points = summary.check.clusters.plane if flat else self._of_shown(view.coordinates)
+        return [self._draw(Plane(view.caption, points, view.axis_names, "cluster"))]
+
+    def _loop(self, number: int) -> Plane:
+        loops = self._summary.check.loops
+        name = f"loop {number + 1}" if loops.count > 1 else "the loop"
+        note = "The colours run once round the hole."
+        return Plane(
+            f"The view in which {name} opens",
+            getattr(loops, "planes", [loops.plane] * loops.count)[number],
+            DIRECTIONS,
+            f"angle{number}",
+            note,
+        )
+
+    def _void(self, number: int) -> Plane:
+        """A whole shell looks filled, so a void is shown in a slice."""
+        voids = self._summary.check.voids
+        title = f"A slice through {f'void {number + 1}' if voids.count > 1 else 'the void'}"
+        note = "Rows in front of the slice and behind it are faint."
+        return Plane(
+            title,
+            getattr(voids, "planes", [voids.plane] * voids.count)[number],
+            DIRECTIONS,
+            "plain",
+            note,
+            faint=~getattr(voids, "slices", [voids.in_slice] * voids.count)[number],
+        )
+
+    def _fold(self, finding: Finding) -> Plane:
+        view, side = view_of(self._summary, finding), side_view(self._summary, finding.rows)
+        assert view is not None
+        return Plane(view.caption, side, view.axis_names, "depth")
+
+    def _of_shown(self, coordinates: Floats) -> Floats:
+        points = np.full((self._summary.n_samples, 2), np.nan)
+        points[self._summary.shown] = coordinates
+        return points
