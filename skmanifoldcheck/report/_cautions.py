@@ -43,7 +43,7 @@ def time_series(scores: Floats) -> Iterator[Finding]:
     white = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)[0]
     slowest = white @ np.linalg.svd(np.diff(white, axis=0), full_matrices=False)[2][-2:].T
     short, long = (
-        np.quantile(np.abs(slowest[lag:] - slowest[:-lag]), [0.25, 0.5, 0.9], axis=0)
+        np.quantile(np.abs(slowest[lag:] - slowest[:-lag]), [0.25, 0.5, 0.97], axis=0)
         for lag in (1, _LAG)
     )
     ratio = np.divide(short, long, out=np.ones_like(long), where=long > 1e-9).max()

@@ -20,7 +20,7 @@ def arch_span(reference: Reference, plane: Floats) -> float:
     The rows must lie in an open band round a centre, in the order of the data's neighbours, and
     the data must be one piece with no loop.
     """
-    if len(plane) < _MIN_ROWS or plane.shape[1] > 2:
+    if len(reference.distinct) < _MIN_ROWS or plane.shape[1] > 2:
         return 0.0
     along, across = np.linalg.svd(plane - plane.mean(axis=0), compute_uv=False)
     if reference.clusters.count > 1 or reference.loops.count or across < _MIN_BEND * along:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skmanifoldcheck._rows import wild_rows
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_table, unit_scale
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
@@ -177,9 +178,11 @@ def checked_map(Y: Table, n_rows: int, name: str = "Y") -> Floats:
 
 def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
     """Judge a map that holds all of ``reference.rows``; any other row may be NaN."""
-    unit = unit_scale(embedding[reference.rows])
-    with np.errstate(over="ignore"):
-        Y = (embedding / unit).clip(-1e100, 1e100)
+    tame = embedding[reference.rows][~wild_rows(embedding[reference.rows])]
+    unit = unit_scale(tame)
+    low, high = tame.min(axis=0) / unit, tame.max(axis=0) / unit
+    with np.errstate(over="ignore"):  # a wild row is drawn in, or it would shrink the rest to a dot
+        Y = (embedding / unit).clip(2 * low - high, 2 * high - low)
     plane = Y[reference.rows]
     if np.all(plane[0] == plane):
         raise ValueError("The map puts all rows but wild ones at the same point, so it is no map.")

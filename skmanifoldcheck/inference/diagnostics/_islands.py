@@ -22,6 +22,8 @@ def find_islands(plane: Floats) -> Indices:
     if they meet only across a space that is both sparse and more than a hairline.
     """
     first, inverse, _ = distinct_rows(plane)
+    if len(first) < 2 * MIN_ROWS:  # copies are one dot, unless piles are all that there is to see
+        first = inverse = np.arange(len(plane))
     dots = plane[first]
     if len(dots) < 2 * MIN_ROWS:
         return np.zeros(len(plane), dtype=np.intp)
