@@ -10,7 +10,10 @@ const maps = all("figure[data-map]").map((figure) => {
   const positions = new Int32Array(allRows.length).fill(-1);
   rows.forEach((row, k) => (positions[row] = k));
   const home = map.spans.map(([low, high, start, end], axis) =>
-    Float64Array.from(data.columns[map.axes[axis]], (v) => start + ((v - low) / (high - low)) * (end - start)),
+    Float64Array.from(
+      data.columns[map.axes[axis]],
+      (v) => start + ((v - low) / (high - low)) * (end - start),
+    ),
   );
   const [[, , left, right], [, , bottom, top]] = map.spans;
   const frame = [left, top, right, bottom];
@@ -43,7 +46,9 @@ function nearestRow(map, [x, y], reach = Infinity, allowed = () => true) {
 
 /** Place the rows as the axes have them, or so that the bulk of the selection fills the frame. */
 function fit(map) {
-  const inView = state.zoomed ? map.rows.map((_, k) => k).filter((k) => state.selected[map.rows[k]]) : [];
+  const inView = state.zoomed
+    ? map.rows.map((_, k) => k).filter((k) => state.selected[map.rows[k]])
+    : [];
   [map.x, map.y, map.zoom] = [...map.home, 1];
   if (inView.length > 1) {
     const spans = map.home.map((values, axis) => {
@@ -55,52 +60,13 @@ function fit(map) {
       return { zoom, from: (low + high) / 2, to: (start + end) / 2 };
     });
     map.zoom = Math.min(...spans.map((span) => span.zoom));
-    [map.x, map.y] = spans.map(({ from, to }, axis) => map.home[axis].map((v) => to + (v - from) * map.zoom));
+    [map.x, map.y] = spans.map(({ from, to }, axis) =>
+      map.home[axis].map((v) => to + (v - from) * map.zoom),
+    );
   }
   for (const layer of all(".ticks, .marks", map.svg)) {
     layer.setAttribute("display", map.zoom === 1 ? "inline" : "none");
   }
-}
-
-/** Write each group's name above it, or on it if it is large, where it has a patch to itself. */
-function tagGroups(map) {
-  const { tags = [], codes } = coloringOf(map);
-  const members = tags.map(() => []);
-  if (tags.length) map.rows.forEach((row, k) => inFrame(map, k) && members[codes[row]]?.push(k));
-  const badges = all(".marks circle", map.svg).map(({ cx, cy }) => ({
-    x: cx.baseVal.value,
-    y: cy.baseVal.value + 4,
-    text: "()",
-  }));
-  const placed = [];
-  members.forEach((group, code) => {
-    const [xs, ys] = [map.x, map.y].map((values) => Float32Array.from(group, (k) => values[k]).sort());
-    const [x, middle] = [xs, ys].map((sorted) => sorted[group.length >> 1]);
-    const top = Math.max(ys[Math.floor(0.03 * group.length)] - 6, 10);
-    const balance = (y, reach) => {
-      let [own, others] = [0, 0];
-      map.rows.forEach((row, k) => {
-        if (Math.abs(map.x[k] - x) > 12 || Math.abs(map.y[k] - y) > reach) return;
-        if (codes[row] === code) own++;
-        else others++;
-      });
-      return own - 2 * others;
-    };
-    if (!group.length || balance(middle, 12) <= 0) return;
-    const text = tags[code];
-    const isFree = (y) =>
-      [...badges, ...placed].every(
-        (other) => Math.abs(other.y - y) > 10 || Math.abs(other.x - x) > 3.3 * (other.text + text).length,
-      );
-    const above = middle - top < 45 && balance(top - 4, 5) >= 0 ? [top] : [];
-    const y = [...above, middle + 4].find(isFree);
-    if (y) placed.push({ x, y, text });
-  });
-  const style = { fill: "#111", stroke: "#fff", "stroke-width": 3, "paint-order": "stroke" };
-  const font = { "text-anchor": "middle", "font-weight": 600, "stroke-linejoin": "round" };
-  map.tags.replaceChildren(
-    ...placed.map(({ x, y, text }) => svgElement("text", { x, y, ...style, ...font }, text)),
-  );
 }
 
 function ring([cx, cy], r, attributes = {}) {
@@ -110,7 +76,9 @@ function ring([cx, cy], r, attributes = {}) {
 /** Ring the chosen row, and join it to its true neighbours. */
 function showNeighbors(map) {
   const center = placeOf(map, state.chosen);
-  const others = (neighborsOf.get(state.chosen) ?? []).map((row) => placeOf(map, row)).filter(Boolean);
+  const others = (neighborsOf.get(state.chosen) ?? [])
+    .map((row) => placeOf(map, row))
+    .filter(Boolean);
   map.links.replaceChildren(...others.map((place) => ring(place, 3.5, { class: "neighbor" })));
   if (!center) return;
   const d = others.map((place) => `M${center}L${place}`).join("");

@@ -34,7 +34,8 @@ function followPointer(map, plot) {
     const box = plot.getBoundingClientRect();
     return [clientX - box.x, clientY - box.y].map((offset) => (offset * map.width) / box.width);
   };
-  const isDrag = () => outline.some(([x, y]) => Math.hypot(x - outline[0][0], y - outline[0][1]) > 6);
+  const isDrag = () =>
+    outline.some(([x, y]) => Math.hypot(x - outline[0][0], y - outline[0][1]) > 6);
   plot.addEventListener("pointerdown", (event) => {
     if (event.button) return;
     outline = [placeAt(event)];

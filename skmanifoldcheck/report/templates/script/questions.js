@@ -22,12 +22,18 @@ function selectGroup(value) {
   const [key, code] = value.split(" ");
   const { codes, groups, name } = data.colorings[key];
   const title = key === "label" ? `${name} ${groups[code]}` : groups[code];
-  select(allRows.filter((row) => codes[row] === Number(code)), title);
+  select(
+    allRows.filter((row) => codes[row] === Number(code)),
+    title,
+  );
   one("#group").value = value;
 }
 
 function rowButton(row, text = table.row[row]) {
-  const button = Object.assign(document.createElement("button"), { type: "button", textContent: text });
+  const button = Object.assign(document.createElement("button"), {
+    type: "button",
+    textContent: text,
+  });
   button.title = describe(row);
   button.addEventListener("click", () => {
     choose(row);
@@ -48,7 +54,10 @@ function choose(row) {
   const known = () => nearestRow(maps[0], place, Infinity, (other) => neighborsOf.has(other));
   const parts = neighbors
     ? ["Nearest in the data:", ...neighbors.map((other) => rowButton(other))]
-    : ["The page holds the neighbours of a sample only.", rowButton(known(), "Go to a row near this one")];
+    : [
+        "The page holds the neighbours of a sample only.",
+        rowButton(known(), "Go to a row near this one"),
+      ];
   one("#neighbors").replaceChildren(...parts);
 }
 
@@ -76,7 +85,9 @@ one("#find").form.addEventListener("submit", (event) => {
   choose(rows.length === 1 ? rows[0] : null);
 });
 one("#coloring").addEventListener("change", ({ target }) => recolor(target.value));
-one("#group").addEventListener("change", ({ target }) => (target.value ? selectGroup(target.value) : select([])));
+one("#group").addEventListener("change", ({ target }) =>
+  target.value ? selectGroup(target.value) : select([]),
+);
 one("#zoom").addEventListener("click", () => {
   state.zoomed = !state.zoomed;
   one("#zoom").ariaPressed = state.zoomed;
@@ -95,7 +106,11 @@ document.addEventListener("click", ({ target }) => {
   const { group, rows, name, coloring } = button.dataset;
   if (group) return selectGroup(group);
   let row = 0;
-  if (rows) select(data.rowSets[rows].map((step) => (row += step)), name);
+  if (rows)
+    select(
+      data.rowSets[rows].map((step) => (row += step)),
+      name,
+    );
   if (coloring) recolor(coloring);
   one(".plot", maps[0].figure).focus({ preventScroll: true });
   maps[0].figure.scrollIntoView({ block: "center" });
