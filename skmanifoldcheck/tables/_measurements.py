@@ -92,7 +92,7 @@ class Measurements:
     def _keep(self, rows: np.ndarray, columns: np.ndarray) -> None:
         values = self.values
         if self.is_sparse:
-            self.values = values[rows] if columns.all() else values[:, columns]
+            self.values = _sparse_rows(values, rows) if columns.all() else values[:, columns]
             return
         # The cells move towards the start of their own array, which spares a second copy.
         flat, end = values.reshape(-1), 0
@@ -123,6 +123,14 @@ def own_values(matrix: Table) -> Table:
         matrix = matrix.copy()
         matrix.sum_duplicates()
     return matrix if matrix.dtype.kind == "f" else with_data(matrix, matrix.data.astype(np.float32))
+
+
+def _sparse_rows(matrix: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array:
+    """Where only empty rows go, the values need no copy."""
+    if np.diff(matrix.indptr)[~rows].any():
+        return matrix[rows]
+    starts = matrix.indptr[np.r_[rows, True]]
+    return sparse.csr_array((matrix.data, matrix.indices, starts), (rows.sum(), matrix.shape[1]))
 
 
 def with_data(matrix: sparse.csr_array, data: np.ndarray) -> sparse.csr_array:

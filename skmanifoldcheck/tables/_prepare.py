@@ -172,14 +172,13 @@ def _from_values(
     standardize = _settle_scale(table, standardize, normalize, metric)
     if has_gaps:
         _gaps.fill_gaps(table, standardize)
-    on_differences = metric in _ON_DIFFERENCES
-    is_scores = table.loadings is not None
-    may_drop = (on_differences or standardize) and not is_scores
-    constant = _scaling.drop_constant_columns(table) if may_drop else []
     is_expression = normalize == "counts" or table.kind == GENES
     is_large = table.is_sparse or (is_expression and min(table.values.shape) > _LARGE_SIDE)
     if is_large and is_expression:
         _reduction.keep_variable_columns(table, marked)
+    on_differences = metric in _ON_DIFFERENCES
+    may_drop = (on_differences or standardize) and table.loadings is None
+    constant = _scaling.drop_constant_columns(table) if may_drop else []
     if standardize:
         _scaling.standardize_columns(table)
     name = metric if isinstance(metric, str) else getattr(metric, "__name__", "custom")
