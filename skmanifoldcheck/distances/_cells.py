@@ -4,12 +4,14 @@ The cells come from a few steps of k-means. All queries of a cell share their ca
 work is done by large matrix products, and a query's result does not depend on the others.
 """
 
+from math import isqrt
+
 import numpy as np
 
 from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._rows import Bulk, sample_rows, wild_rows
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.distances._kmeans import kmeans
+from skmanifoldcheck.distances._kmeans import kmeans, nearest_center
 from skmanifoldcheck.distances._screen import Screen
 
 # Both grow as the root of the number of points, and so does the time for each query.
@@ -32,6 +34,8 @@ class Cells:
         bulk = Bulk(sample)
         rough = bulk.offsets(sample[~wild_rows(sample)]).astype(np.float32)
         centers = kmeans(rough, rough[:n_cells], max_iter=_N_STEPS).centers
+        # Nearby cells share their candidates, which stay in the cache if the cells are in turn.
+        centers = centers[nearest_center(centers, centers[: isqrt(n_cells)]).argsort(kind="stable")]
         self._centers = centers.astype(np.float64) * bulk.unit + bulk.center
         self._members = self._by_cell(points, n_jobs)
 
@@ -57,9 +61,7 @@ class Cells:
                 chosen = to_center <= np.partition(to_center[probes], rank)[rank]
                 chosen[members] = True
                 among = np.flatnonzero(chosen)
-                for block in row_blocks(len(rows), len(among), budget=2**22):
-                    some = rows[block]
-                    indices[some], squares[some] = screen.nearest(queries[some], k, among)
+                indices[rows], squares[rows] = screen.nearest(queries[rows], k, among)
 
         thread_map(search, row_blocks(len(self._centers), 1, budget=32), n_jobs)
         return indices, squares

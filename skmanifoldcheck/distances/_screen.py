@@ -16,6 +16,8 @@ from skmanifoldcheck._validation import Floats, Indices, unit_scale
 from skmanifoldcheck.distances._squared import read_only
 
 _MAX_SINGLE_COLUMNS = 2_000  # beyond this the round-off bound would rule out too little
+_MAX_ESTIMATES = 2**22
+_STRIP = 2**17
 _MAX_SINGLE_RANGE = 1e12  # of the largest coordinate over a typical offset
 
 
@@ -54,9 +56,17 @@ class Screen:
         ``among`` limits the search to some points, listed in rising order.
         """
         factors = self._factors if among is None else self._factors.take(among, axis=0)
+        found = np.empty((len(queries), k), np.intp), np.empty((len(queries), k))
+        n_blocks = -(-len(queries) * len(factors) // _MAX_ESTIMATES)
+        for block in row_blocks(len(queries), 1, budget=-(-len(queries) // n_blocks)):
+            found[0][block], found[1][block] = self._search(queries[block], k, factors, among)
+        return found
+
+    def _search(
+        self, queries: Floats, k: int, factors: np.ndarray, among: Indices | None
+    ) -> tuple[Indices, Floats]:
         rough, norms = self._rough(queries)
-        estimates = rough @ factors.T
-        bounds = _kth_smallest_bound(estimates, k)
+        estimates, bounds = _product_and_bound(rough, factors, k)
         bounds += self._round_off * (norms + np.abs(norms + bounds)) + self._far**-2
         cells = np.flatnonzero(estimates <= bounds[:, None])
         starts = np.searchsorted(cells, np.arange(len(queries) + 1) * len(factors))
@@ -84,14 +94,25 @@ def smallest_sorted(values: Floats, k: int) -> tuple[Indices, Floats]:
     return columns[:, :k], smallest[:, :k]
 
 
-def _kth_smallest_bound(values: np.ndarray, k: int) -> np.ndarray:
-    """Slightly more than each row's k-th smallest: that of the minima of the row folded up."""
+def _product_and_bound(
+    rough: np.ndarray, factors: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The estimates, and slightly more than each row's k-th smallest of them.
+
+    That is the k-th smallest of the minima of the row folded up. The product is made in strips,
+    and each is folded while it is still in the cache.
+    """
+    n_rows, n_points = len(rough), len(factors)
     # This many folds balance the cost of a fold against that of partitioning what is left.
-    n_folds = max(1, min(values.shape[1] // (8 * k), isqrt(values.shape[1]) // 6))
-    width = values.shape[1] // n_folds
-    minima = values[:, : n_folds * width].reshape(len(values), n_folds, width).min(axis=1)
+    width = n_points // max(1, min(n_points // (8 * k), isqrt(n_points) // 6))
+    estimates = np.empty((n_rows, n_points), rough.dtype)
+    minima = np.full((n_rows, width), np.inf, rough.dtype)
+    for strip in row_blocks(n_points, 1, budget=width * max(1, _STRIP // (n_rows * width))):
+        part = np.matmul(rough, factors[strip].T, out=estimates[:, strip])
+        for stop in range(width, part.shape[1] + 1, width):
+            np.minimum(minima, part[:, stop - width : stop], out=minima)
     minima.partition(k - 1, axis=1)
-    return minima[:, k - 1]
+    return estimates, minima[:, k - 1]
 
 
 @kernel
