@@ -17,22 +17,65 @@ from typing import Any
 import numba
 from numba.core import event
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(rb"^from skmanifoldcheck\.([\w.]+) import", re.MULTILINE)
-# No kernel is passed as a value, so none needs a C wrapper.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
-# Parts of kernels, compiled with the first kernel that needs them. A call counts references to
-# each array, which costs more than most parts do, so all but the largest are inlined.
+
+class _KernelCode(JITCodeLibrary):
+    """Code that is optimised once. numba's two earlier rounds are for reference counts."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def _optimize_final_module(self) -> None:
+        manager, builder = self._codegen._module_pass_manager()
+        manager.run(self._final_module, builder)
+
+
+class _PartCode(_KernelCode):
+    """Code that is only linked into kernels, and so is not optimised or assembled on its own."""
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy, with the functions' bodies
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class _Compiler(Compiler):
+    def define_pipelines(self) -> Any:
+        state = self.state
+        code = _PartCode if state.flags.no_cpython_wrapper else _KernelCode
+        state.library = code(state.targetctx.codegen(), "kernel")
+        state.library.enable_object_caching()
+        return super().define_pipelines()
+
+
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    # The short cuts rest on numba's internals, so a version that was not tried goes without.
+    "pipeline_class": _Compiler if (0, 62) <= numba.version_info.short <= (0, 68) else Compiler,
+    "no_cfunc_wrapper": True,  # no kernel is passed as a value
+    "no_rewrites": True,  # nor holds an array expression
+    "_nrt": False,  # no kernel allocates, so no array's references are counted
+}
+
+# Parts of kernels, compiled with the first kernel that needs them. All but the largest are inlined.
 inlined = register_jitable(forceinline=True, **_OPTIONS)
 subroutine = register_jitable(**_OPTIONS)
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """Compile a function on its first call, and cache it on disk wherever numba can write."""
+    """Compile a function on its first call, and cache it on disk wherever numba can write.
+
+    The caller allocates every array, and gets its results in them or as numbers.
+    """
     if function is None:
         return partial(kernel, **options)
     dispatcher = numba.njit(nogil=True, **_OPTIONS | options)(function)

@@ -12,6 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
+from skmanifoldcheck._parallel import worker_count
+
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Table: TypeAlias = Any  # an array, a frame, nested lists or a sparse matrix
@@ -36,6 +38,7 @@ def validate_table(
     keep_float32: bool = False,
 ) -> Table:
     """As `check_table`, and record (``reset``) or compare the estimator's columns."""
+    worker_count(getattr(estimator, "n_jobs", None))
     # A frame's names are compared first, since a misnamed column often comes filled with NaN.
     named = hasattr(X, "columns")
     if named:

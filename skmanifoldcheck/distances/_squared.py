@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import inlined, kernel
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._rows import Bulk
 from skmanifoldcheck._validation import Floats, Table
@@ -22,7 +22,7 @@ def squared_distances(A: Table, B: Table) -> Floats:
     A, B = read_only(A), read_only(B)
     squares = np.empty((len(A), len(B)))
     for block in row_blocks(len(A), B.size, budget=2**29):
-        _sum_squared_differences(A[block], B, squares[block])
+        _fill_squares(A[block], B, squares[block])
     return squares
 
 
@@ -33,7 +33,7 @@ def pairwise_distances(points: Table, from_squares: Callable[[Floats], Floats]) 
     points, distances = read_only(points), np.empty((len(points),) * 2)
     # Bands of the lower triangle are finished and mirrored while they are still in the cache.
     for band in row_blocks(len(points), 1, budget=_BAND):
-        _sum_squared_differences(points[band], points[: band.stop], distances[band])
+        _fill_squares(points[band], points[: band.stop], distances[band])
         lower = distances[band, : band.stop]
         lower[...] = from_squares(lower)
         _mirror(distances, band.start, band.stop)
@@ -47,35 +47,44 @@ def read_only(points: Floats) -> Floats:
     return view
 
 
+def _fill_squares(A: Floats, B: Floats, squares: Floats) -> None:
+    tile = np.zeros(((B.shape[1] + 3) // 4 * 4, _TILE + 8))  # uneven, to spread over the cache
+    _sum_squared_differences(A, B, tile, np.zeros((2, len(tile))), np.zeros((2, _TILE)), squares)
+
+
 @kernel
-def _sum_squared_differences(A: Floats, B: Floats, squares: Floats) -> None:
+def _sum_squared_differences(
+    A: Floats, B: Floats, tile: Floats, pair: Floats, sums: Floats, squares: Floats
+) -> None:
     # B is transposed a tile at a time: the inner loop then vectorises at any width. It takes two
     # rows and four columns at once, padded with zeros, and still adds from left to right.
     n_columns = B.shape[1]
-    tile = np.zeros(((n_columns + 3) // 4 * 4, _TILE + 8))  # uneven, to spread over the cache
-    pair, sums = np.zeros((2, len(tile))), np.zeros((2, _TILE))
     for start in range(0, len(B), _TILE):
         width = min(_TILE, len(B) - start)
         for j in range(width):
             for c in range(n_columns):
-                tile[c, j] = B[start + j, c]
-        for i in range(0, len(A), 2):
-            k = min(i + 1, len(A) - 1)
+                tile[c, j] = B[np.uint64(start + j), c]
+        for first in range(0, len(A), 2):
+            i, k = np.uint64(first), np.uint64(min(first + 1, len(A) - 1))
             for c in range(n_columns):
                 pair[0, c], pair[1, c] = A[i, c], A[k, c]
-            for j in range(_TILE):
-                sums[0, j] = sums[1, j] = 0.0
-            for c in range(0, len(tile), 4):
+            for step in range(len(tile) // 4):
+                c = 4 * step
                 a0, a1, a2, a3 = pair[0, c], pair[0, c + 1], pair[0, c + 2], pair[0, c + 3]
                 b0, b1, b2, b3 = pair[1, c], pair[1, c + 1], pair[1, c + 2], pair[1, c + 3]
-                for j in range(_TILE):
+                for j in range(sums.shape[1]):
                     w, x, y, z = tile[c, j], tile[c + 1, j], tile[c + 2, j], tile[c + 3, j]
-                    a = sums[0, j] + (a0 - w) ** 2 + (a1 - x) ** 2 + (a2 - y) ** 2 + (a3 - z) ** 2
-                    b = sums[1, j] + (b0 - w) ** 2 + (b1 - x) ** 2 + (b2 - y) ** 2 + (b3 - z) ** 2
-                    sums[0, j], sums[1, j] = a, b
+                    sums[0, j] = _add_squares(sums[0, j], a0 - w, a1 - x, a2 - y, a3 - z)
+                    sums[1, j] = _add_squares(sums[1, j], b0 - w, b1 - x, b2 - y, b3 - z)
             for j in range(width):
                 squares[i, np.uint64(start + j)] = sums[0, j]
                 squares[k, np.uint64(start + j)] = sums[1, j]
+                sums[0, j] = sums[1, j] = 0.0
+
+
+@inlined
+def _add_squares(total: float, a: float, b: float, c: float, d: float) -> float:
+    return total + a * a + b * b + c * c + d * d
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import inlined, kernel
 from skmanifoldcheck._validation import Indices
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -100,7 +100,7 @@ def _build(
     return n_cells, _link(spans, n_cells, scratch)
 
 
-@kernel(inline="always")
+@inlined
 def _measure(axes: Singles, start: int, stop: int, ball: Singles) -> int:
     """Fill in the ball round a range of points, and return their axis of greatest variance."""
     x = y = z = _ZERO
@@ -117,7 +117,7 @@ def _measure(axes: Singles, start: int, stop: int, ball: Singles) -> int:
     return 0 if xx >= max(yy, zz) else 1 if yy >= zz else 2
 
 
-@kernel(inline="always")
+@inlined
 def _split(axes: Singles, order: Indices, start: int, stop: int, axis: int, cut: float) -> int:
     """Move the points below the cut to the front of their range; return where the rest start."""
     low, high = start, stop - 1
@@ -133,7 +133,7 @@ def _split(axes: Singles, order: Indices, start: int, stop: int, axis: int, cut:
     return low if start < low < stop else (start + stop) // 2  # coincident points
 
 
-@kernel(inline="always")
+@inlined
 def _link(spans: NDArray[np.int32], n_cells: int, bounds: Indices) -> int:
     """Point each cell past its subtree; then list the groups' bounds and return their number."""
     first_at = bounds
@@ -181,7 +181,7 @@ def _repel(
             out[0, row], out[1, row], out[2, row], out[3, row] = fx, fy, fz, total
 
 
-@kernel(inline="always")
+@inlined
 def _bounding_box(axes: Singles, start: int, stop: int) -> tuple[np.float32, ...]:
     x0, y0, z0 = x1, y1, z1 = axes[0, start], axes[1, start], axes[2, start]
     for i in range(np.uint64(start), np.uint64(stop)):
@@ -191,7 +191,7 @@ def _bounding_box(axes: Singles, start: int, stop: int) -> tuple[np.float32, ...
     return x0, y0, z0, x1, y1, z1
 
 
-@kernel(inline="always")
+@inlined
 def _list_sources(
     box: tuple[np.float32, ...],
     axes: Singles,

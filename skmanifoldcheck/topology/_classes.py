@@ -4,9 +4,6 @@ Classes are numbered by birth. A *label* names a sum of classes, and label 0 is 
 A sum is stored as the nonzero words of its bit vector. When a sum turns out to be a boundary,
 its youngest class dies and the others become that class's replacement. Sums learn of a death
 only when they are next used, much as paths are compressed in a union-find forest.
-
-Some steps run on nothing where an ``if`` could skip them: numba stops counting references to an
-array only if the array's last use in a function lies on every path.
 """
 
 from typing import Any, NamedTuple, TypeAlias

@@ -19,12 +19,14 @@ from skmanifoldcheck.topology._bits import (
 from skmanifoldcheck.topology._edges import Slab
 
 _SETTLED, _RESTLESS, _PENDING = range(3)
+_MAX_PLAIN_ROWS = 256  # so few rows gain too little to repay compiling the search
 
 
 def busy_edges(slab: Slab, marks: Words) -> Words:
     """The slab's edges without the idle ones; ``marks`` is the graph of labelled edges."""
     fresh = slab.after ^ slab.before
-    _drop_idle(slab.before, slab.after, marks, empty_sets(3, len(fresh)), fresh)
+    if len(fresh) > _MAX_PLAIN_ROWS:
+        _drop_idle(slab.before, slab.after, marks, empty_sets(3, len(fresh)), fresh)
     return fresh
 
 

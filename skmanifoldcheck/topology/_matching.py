@@ -91,6 +91,8 @@ def wasserstein_distance(
     def cost(lengths: Floats) -> Floats:
         return np.minimum(lengths / unit, (n_bars + 1) ** (1 / order)) ** order
 
+    # The assignment is quicker with the short bars first.
+    first, second = (bars[_half_lengths(bars).argsort()] for bars in (first, second))
     power_of_two = unit_scale(np.array(unit))
     moves = cdist(first / power_of_two, second / power_of_two, "minkowski", p=internal_p)
     exits = (cost(_half_lengths(bars) * 2 ** (1 / internal_p)) for bars in (first, second))

@@ -6,7 +6,7 @@ from gudhi.sklearn.rips_persistence import RipsPersistence as GudhiRips
 from scipy.spatial.distance import pdist, squareform
 
 from skmanifoldcheck.datasets import SHAPE_NAMES, make_shape
-from skmanifoldcheck.topology import RipsFiltration, _edges, _filtration, rips_diagrams
+from skmanifoldcheck.topology import RipsFiltration, _edges, _filtration, _idle, rips_diagrams
 
 METRICS = ("euclidean", "cityblock", "chebyshev", "sqeuclidean", "canberra")
 
@@ -35,6 +35,7 @@ def slabs(request, monkeypatch):
     if request.param == "in slabs":
         monkeypatch.setattr(_edges, "_SMALLEST_SLAB", 0)
         monkeypatch.setattr(_edges, "_SMALLEST_SLAB_PER_ROW", 0)
+        monkeypatch.setattr(_idle, "_MAX_PLAIN_ROWS", 0)
 
 
 def test_small_clouds(slabs):
