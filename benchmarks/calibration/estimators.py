@@ -13,7 +13,7 @@ from benchmarks._labelled import SET_ASIDE, TUNING, labelled_tables
 from benchmarks._tables import print_table
 from benchmarks.calibration._rates import parse_arguments, rate
 from skmanifoldcheck import BetaMixture, CosineTSNE, GavishDonohoPCA
-from skmanifoldcheck.inference import check_embedding
+from skmanifoldcheck.inference import compare_embeddings
 
 TOLERANCE = 0.03
 METRICS = ["cosine", "euclidean"]
@@ -43,9 +43,8 @@ def searched_metric(X, **options):
     return search.fit(X).best_params_["cosinetsne__metric"]
 
 
-def inventions(X, Y):
+def inventions(check):
     """Whether the map has an invented gap, and whether an invented ring."""
-    check = check_embedding(X, Y)
     return [any(table["status"] == "invented") for table in (check.gaps, check.rings)]
 
 
@@ -53,7 +52,8 @@ def outcomes(X, y):
     maps = {metric: mapping(metric=metric).fit_transform(X) for metric in METRICS}
     accuracies = {metric: accuracy(Y, y) for metric, Y in maps.items()}
     good = {m: value >= max(accuracies.values()) - TOLERANCE for m, value in accuracies.items()}
-    invented = {metric: inventions(scale(X), Y) for metric, Y in maps.items()}
+    checks = compare_embeddings(scale(X), maps).checks
+    invented = {metric: inventions(check) for metric, check in checks.items()}
     chosen = searched_metric(X)
     return {
         "PCA keeps the signal of standardised columns": keeps_signal(scale(X), y, "auto"),
@@ -127,7 +127,7 @@ def p_value_rows(seeds):
 
 
 def main():
-    arguments = parse_arguments(__doc__, draws=40)
+    arguments = parse_arguments(__doc__, draws=100)
     seeds = range(arguments.seed, arguments.seed + arguments.draws)
     warnings.simplefilter("ignore", UserWarning)
     print_table(["Real labelled tables", "Used in tuning", "Set aside"], real_rows())

@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from skmanifoldcheck._parallel import worker_count
 from skmanifoldcheck._validation import Floats, Table, validate_table
 from skmanifoldcheck.dimension._fitted import FittedRows
 from skmanifoldcheck.distances import MetricTagsMixin
@@ -17,7 +16,6 @@ class LocalDimension(
     """Transforms a row to the dimension of the fitted rows around it."""
 
     _rows: FittedRows
-    n_jobs: int | None
 
     def transform(self, X: Table) -> Floats:
         """The local dimension at each row.
@@ -36,7 +34,6 @@ class LocalDimension(
         return self._local_dimensions(self._rows.select(X))[:, None]
 
     def _take_rows(self, X: Table, at_most: int | None = None) -> None:
-        worker_count(self.n_jobs)
         X = validate_table(self, X, min_rows=3, accept_sparse=True)
         self._rows = FittedRows(X, self.metric, at_most)
         self._n_features_out = 1

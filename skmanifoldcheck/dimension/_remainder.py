@@ -16,7 +16,8 @@ from skmanifoldcheck.dimension._svd import short_svd
 _BEYOND_CHANCE = 1e-6
 _LEVEL = 1e-3  # how often true noise is kept as signal
 _FACTOR_STEPS = 50
-_LONG_FLOOR = 30  # singular values
+_SHORT_FLOOR, _LONG_FLOOR = 8, 30  # singular values
+_MINOR_SHARE = 1 / 3  # of the variance
 _CLEAR_GAP = 3.0  # a ratio of singular values
 # Leading components that hold less of the signal's variance have been taken by loud columns.
 _COVERED = 0.75
@@ -76,7 +77,8 @@ def _is_noise_floor(values: Floats, count: int, spectrum: Spectrum, n_levels: in
 
     A floor that is long, or far below the last component, may be as rough as real noise: its
     top may exceed its root mean square by twice what chance gives, up to the Gavish-Donoho
-    threshold. Any other must hold the median, and pass John's test of sphericity.
+    threshold. Any other must hold the median, and pass John's test of sphericity. That test
+    says little of a few values, so they must also be a minor part of the table.
     """
     plain, size = spectrum.singular_values, len(values) - count
     squares = values[count:] ** 2 / np.mean(values[count:] ** 2)
@@ -84,5 +86,7 @@ def _is_noise_floor(values: Floats, count: int, spectrum: Spectrum, n_levels: in
     if size >= _LONG_FLOOR or (count > 0 and plain[count - 1] / _CLEAR_GAP > plain[count]):
         beta = size / max(size, longer)
         return bool(squares[0] ** 0.5 <= min(1 + 2 * beta**0.5, known_noise_coefficient(beta)))
+    if size < _SHORT_FLOOR and spectrum.explained_variance_ratio[count:].sum() > _MINOR_SHARE:
+        return False
     statistic = longer * np.sum((squares - 1) ** 2) / 2
     return bool(size > count and chdtrc(size * (size + 1) / 2 - n_levels, statistic) > _LEVEL)

@@ -257,3 +257,8 @@ def test_a_column_that_is_a_factor_by_itself_does_not_derail_the_factor_fit():
     table = R(0).normal(size=(300, 12)) @ np.triu(R(1).normal(size=(12, 12))) ** 5
     for columns in range(5, 13):
         assert GavishDonohoPCA().fit(table[:, :columns]).n_components_ >= 2
+
+
+def test_a_few_unrelated_columns_are_not_dropped_as_noise():
+    table = scale(np.c_[low(R(0), 400, 2, 1, 0.5), R(1).uniform(size=(400, 3))])
+    assert GavishDonohoPCA().fit(table).n_components_ == 5
