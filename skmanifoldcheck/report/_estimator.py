@@ -31,8 +31,8 @@ class ManifoldCheck(BaseEstimator):
         A name from `scipy.spatial.distance`, a function of two rows, or ``"precomputed"``. Under
         any other than the default, the table is replaced by its principal coordinates.
     columns : str or list of str, optional
-        Measure exactly these, whatever they look like. Patterns work, so ``"*"`` is every column.
-        For an AnnData, genes or a key of ``obsm``.
+        Measure exactly these, whatever they look like. Patterns work, and ``"*"`` is every column
+        of numbers. For an AnnData, genes or a key of ``obsm``.
     exclude : str or list of str, optional
         Leave these columns out.
     average_by : str, optional

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_any_real_numeric_dtype
 
-from skmanifoldcheck._validation import Floats
+from skmanifoldcheck._validation import Floats, Table
 from skmanifoldcheck.tables import _roles
 from skmanifoldcheck.tables._cells import any_number, decimal_mark, to_text
 from skmanifoldcheck.tables._columns import (
@@ -25,14 +25,12 @@ from skmanifoldcheck.tables._names import distinct_names, pick, pick_all
 from skmanifoldcheck.tables._origin import Origin
 from skmanifoldcheck.tables._vectors import is_nested, vectors_in
 
-_LABEL, _EXTRA, _NESTED = "the label", "another array", "nested values"
-_BESIDE_VECTORS, _SUBJECT, _EXCLUDED, _MAP = (
-    "beside the vectors",
-    "averaged by",
-    "excluded",
-    "a map",
-)
-_DESCRIPTIVE = (_roles.TEXT, _roles.IDENTIFIERS, _roles.ROW_NUMBERS, _roles.CODES, _roles.FLAG)
+_LABEL, _SUBJECT, _MAP, _EXCLUDED = "the label", "averaged by", "a map", "excluded"
+_EXTRA, _NESTED, _BESIDE_VECTORS = "another array", "nested values", "beside the vectors"
+# Columns that may label or name the rows, and those by which a cluster may be explained.
+_SPARE = (_roles.TEXT, _roles.IDENTIFIERS, _roles.ROW_NUMBERS, _roles.CODES, _roles.FLAG, _EXTRA)
+_ANNOTATING = (*_SPARE, _roles.YEARS, _LABEL, _SUBJECT, _EXCLUDED, _BESIDE_VECTORS)
+Reasons = dict[str, str | None]  # why each column is left out, or None if it is measured
 
 
 @dataclass
@@ -40,12 +38,20 @@ class _Parsed:
     """A frame's columns, with each vector's entries as columns of their own."""
 
     columns: list[Column] = field(default_factory=list)
-    reasons: dict[str, str | None] = field(default_factory=dict)  # those that the types settle
+    reasons: Reasons = field(default_factory=dict)  # those that the types settle
     vectors: list[list[str]] = field(default_factory=list)
 
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def named(self, typed: str) -> Column:
+        return self.columns[pick(typed, self.names, "column")]
+
+    def of_map(self, key: MapName) -> list[Column]:
+        return [
+            self.columns[j] for j in pick_all([key] if isinstance(key, str) else key, self.names)
+        ]
 
 
 def frame_measurements(frame: pd.DataFrame, choice: Choice, origin: Origin) -> Measurements:
@@ -54,48 +60,37 @@ def frame_measurements(frame: pd.DataFrame, choice: Choice, origin: Origin) -> M
     is_sparse = np.array([isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes], dtype=bool)
     is_sparse &= 2 * is_sparse.sum() > len(is_sparse)
     parsed = _parse(frame.loc[:, ~is_sparse] if is_sparse.any() else frame, choice, origin)
-    by_name = dict(zip(parsed.names, parsed.columns, strict=True))
-    names = [*by_name, *frame.columns[is_sparse]]
-    reasons = _found_reasons(parsed, origin) | dict.fromkeys(frame.columns[is_sparse])
+    reasons = _found_reasons(parsed, origin)
     if is_sparse.any():
-        reasons |= {name: reasons[name] or "beside the sparse columns" for name in by_name}
-    maps = {key: _map_columns(key, parsed.names) for key in choice.maps}
-    chosen = _chosen_reasons(names, choice, [name for found in maps.values() for name in found])
+        reasons = _only(list(frame.columns[is_sparse]), reasons, "beside the sparse columns")
     if choice.columns:
-        wanted = {names[j] for j in pick_all(choice.columns, names)}
-        reasons = {n: None if n in wanted else reasons[n] or "not in --columns" for n in names}
+        reasons = _only(_wanted(choice, reasons), reasons, "not in --columns")
+    chosen = _chosen_reasons(choice, parsed, list(reasons))
     reasons |= chosen
 
     free = [column for column in parsed.columns if column.name not in chosen]
-    square = find_distances(free, frame.index, choice)
-    if square is not None:
-        used, values = square
-        reasons = {n: None if n in used else reasons[n] or "beside the distances" for n in names}
+    if square := find_distances(free, frame.index, choice):
+        used, values = [], square[1]
+        reasons = _only(square[0], reasons, "beside the distances")
     else:
-        used = [name for name in names if reasons[name] is None]
-        _require_two(used)
-        if is_sparse.any() and by_name.keys().isdisjoint(used):
-            values = own_values(frame[used].sparse.to_coo())
-        else:
-            columns = [by_name.get(n) or Column(n, as_numbers(frame[n]), NO_TEXTS) for n in used]
-            values = matrix_of([_numbers_only(column, frame.index) for column in columns])
+        used = [name for name, reason in reasons.items() if reason is None]
+        values = _values(frame, parsed, used)
 
-    spare = [c for c in parsed.columns if reasons[c.name] in (*_DESCRIPTIVE, _EXTRA)]
-    label = by_name[_one(choice.label, parsed.names)] if choice.label else likeliest_label(spare)
-    labels, notes = (None, []) if label is None else labels_in(label)
-    subject = by_name[_one(choice.subject, parsed.names)] if choice.subject else None
     entries = {name for vector in parsed.vectors for name in vector}
-    described = (*_DESCRIPTIVE, _roles.YEARS, _EXTRA, _LABEL, _SUBJECT, _EXCLUDED, _BESIDE_VECTORS)
-    aside = [c for c in parsed.columns if reasons[c.name] in described and c.name not in entries]
+    aside = [c for c in parsed.columns if reasons[c.name] in _ANNOTATING and c.name not in entries]
+    spare = [column for column in aside if reasons[column.name] in _SPARE]
+    label = parsed.named(choice.label) if choice.label else likeliest_label(spare)
+    labels, notes = (None, []) if label is None else labels_in(label)
+    subject = parsed.named(choice.subject) if choice.subject else None
     return Measurements(
         values,
-        used if square is None else [],
+        used,
         _row_names(spare, frame.index),
         annotations=pd.DataFrame({column.name: column.cells() for column in aside}),
         left_out={name: reason for name, reason in reasons.items() if reason},
         labels=labels,
         subjects=None if subject is None else subject.spelled().rename(subject.name),
-        maps={key: matrix_of([by_name[name] for name in found]) for key, found in maps.items()},
+        maps={key: matrix_of(parsed.of_map(key)) for key in choice.maps},
         kind="the entries of vectors" * entries.issuperset(used),
         is_distances=square is not None,
         notes=notes,
@@ -142,7 +137,7 @@ def _parse(frame: pd.DataFrame, choice: Choice, origin: Origin) -> _Parsed:
     return parsed
 
 
-def _found_reasons(parsed: _Parsed, origin: Origin) -> dict[str, str | None]:
+def _found_reasons(parsed: _Parsed, origin: Origin) -> Reasons:
     """Why each column is no measurement, or None, before the caller has a say."""
     settled = parsed.reasons | dict.fromkeys(origin.extras, _EXTRA)
     settled |= {name: None for vector in parsed.vectors for name in vector}
@@ -151,8 +146,7 @@ def _found_reasons(parsed: _Parsed, origin: Origin) -> dict[str, str | None]:
     reasons = dict(zip((column.name for column in open_columns), found, strict=True)) | settled
     longest = max(parsed.vectors, key=len, default=[])
     if len(longest) > max(1, found.count(None)):
-        reasons = {name: reason or _BESIDE_VECTORS for name, reason in reasons.items()}
-        reasons |= dict.fromkeys(longest)
+        reasons = _only(longest, reasons, _BESIDE_VECTORS)
     if list(reasons.values()).count(None) < 2:  # presences are all that there is to measure
         reasons |= {c.name: None for c in parsed.columns if _truths(c) is not None}
     return {name: reasons[name] for name in parsed.names}
@@ -168,32 +162,41 @@ def _truths(column: Column) -> Floats | None:
     return None if np.isnan(numbers[words.index]).any() else numbers
 
 
-def _chosen_reasons(names: list[str], choice: Choice, in_maps: list[str]) -> dict[str, str | None]:
+def _only(measured: Sequence[str], reasons: Reasons, otherwise: str) -> Reasons:
+    return {name: reason or otherwise for name, reason in reasons.items()} | dict.fromkeys(measured)
+
+
+def _wanted(choice: Choice, reasons: Reasons) -> list[str]:
+    """The columns that the caller named. A lone star is every column of numbers."""
+    names = list(reasons)
+    if list(choice.columns) == ["*"]:
+        return [name for name in names if reasons[name] not in (_roles.TEXT, _roles.EMPTY, _NESTED)]
+    return [names[j] for j in pick_all(choice.columns, names)]
+
+
+def _chosen_reasons(choice: Choice, parsed: _Parsed, names: list[str]) -> Reasons:
     """The columns to which the caller gave another role."""
-    reasons: dict[str, str | None] = {names[j]: _EXCLUDED for j in pick_all(choice.exclude, names)}
+    reasons: Reasons = {names[j]: _EXCLUDED for j in pick_all(choice.exclude, names)}
     if not choice.columns:  # else a map may be two of the measured columns
-        reasons |= dict.fromkeys(in_maps, _MAP)
+        reasons |= {column.name: _MAP for key in choice.maps for column in parsed.of_map(key)}
     for typed, reason in ((choice.subject, _SUBJECT), (choice.label, _LABEL)):
         if typed is not None:
-            reasons[_one(typed, names)] = reason
+            reasons[parsed.named(typed).name] = reason
     return reasons
 
 
-def _one(typed: str, names: list[str]) -> str:
-    return names[pick(typed, names, "column")]
-
-
-def _map_columns(key: MapName, names: list[str]) -> list[str]:
-    return [names[j] for j in pick_all([key] if isinstance(key, str) else key, names)]
-
-
-def _require_two(used: Sequence[str]) -> None:
+def _values(frame: pd.DataFrame, parsed: _Parsed, used: list[str]) -> Table:
     if len(used) < 2:
         found = f"only {used[0]!r} is one" if used else "none was found"
         raise ValueError(
             f"A 2-D plot needs two columns of measurements, and {found}; "
             "name them with --columns, or check --separator and --header-row."
         )
+    dense = dict(zip(parsed.names, parsed.columns, strict=True))
+    if dense.keys().isdisjoint(used):
+        return own_values(frame[used].sparse.to_coo())
+    columns = [dense.get(name) or Column(name, as_numbers(frame[name]), NO_TEXTS) for name in used]
+    return matrix_of([_numbers_only(column, frame.index) for column in columns])
 
 
 def _numbers_only(column: Column, index: pd.Index) -> Column:

@@ -9,6 +9,7 @@ import pandas as pd
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.tables._inputs import measurements_of
 from skmanifoldcheck.tables._measurements import Choice, MapName, Measurements
+from skmanifoldcheck.tables._roles import is_map_name
 
 
 def named_maps(embedding: Any) -> dict[str, Any]:
@@ -34,7 +35,8 @@ def aligned_map(name: str, given: Any, table: Measurements) -> Floats:
         values, names = table.maps[key], None
     elif hasattr(given, "columns"):
         try:
-            read = measurements_of(given, Choice())
+            axes = [str(column) for column in given.columns if is_map_name(str(column))]
+            read = measurements_of(given, Choice(axes if len(axes) > 1 else ()))
         except ValueError as error:
             raise ValueError(f"The map {name!r} cannot be used. {error}") from None
         values, names = read.values, read.row_names

@@ -41,6 +41,8 @@ _GROUPS = {
     SURVEY: {"responseid", "status", "progress", "duration (in seconds)", "finished"},  # Qualtrics
     DATES: {"year", "month", "day"},
 }
+# How many such columns a table may have, and how many others it needs, for them to be set aside.
+_MOST_AND_FEWEST = {ROW_NUMBERS: (2, 2), CODES: (3, 2), PLACES: (6, 4), MAP: (12, 2)}
 _TOP = 64  # rows that show most columns to be no whole numbers, which spares reading the rest
 # Numbers in a form that is not read: (3), 3-, <3, 3 ± 1, or two with a missed separator.
 _MISWRITTEN = re.compile(r"\(N\)|N-|[<>≤≥~] ?N|N ?(±|[;\t]) ?N".replace("N", r"-?\d[\d.,]*"))
@@ -62,11 +64,11 @@ def reasons_to_leave_out(columns: Sequence[Column]) -> list[str | None]:
         ROW_NUMBERS: [j for j in whole if _counts_rows(columns[j])],
         CODES: [j for j in whole if _is_balanced(columns[j])],
         PLACES: _places([columns[j] for j in left], left),
-        MAP: [j for j in left if _MAP.fullmatch(columns[j].name)],
+        MAP: [j for j in left if is_map_name(columns[j].name)],
     }
     for reason, found in suspects.items():
-        is_rare = len(found) <= 2 or reason != ROW_NUMBERS
-        if is_rare and len(left) - len(found) >= 2 * max(1, len(found) - (reason != PLACES)):
+        most, fewest_others = _MOST_AND_FEWEST[reason]
+        if len(found) <= most and len(left) - len(found) >= fewest_others:
             for j in found:
                 reasons[j] = reason
     if len(left) - len(whole) >= 2:
@@ -82,6 +84,10 @@ def reasons_to_leave_out(columns: Sequence[Column]) -> list[str | None]:
 def is_score_name(name: str) -> bool:
     """Whether the name is that of a component or of an embedding's axis."""
     return bool(_SCORE.fullmatch(name))
+
+
+def is_map_name(name: str) -> bool:
+    return bool(_MAP.fullmatch(name))
 
 
 def names_rows(name: str) -> bool:

@@ -67,6 +67,28 @@ def test_saved_rows_keep_text_as_text(table):
     assert rows["pc1"].min() < 0 < rows["pc1"].max()
 
 
+def summary_of(arguments, capsys):
+    assert main([*arguments.split(), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_the_verdict_is_about_the_first_map(table, capsys):
+    mixed = np.random.default_rng(1).normal(size=(len(table), 2))
+    table.assign(u=mixed[:, 0], v=mixed[:, 1]).to_csv("both.csv", index=False)
+    table[["name", "length", "width"]][::-1].to_csv("good.csv", index=False)
+    bad = summary_of("both.csv --map u v --map good.csv", capsys)
+    good = summary_of("both.csv --map good.csv --map u,v", capsys)
+    assert bad["columns"] == good["columns"] == MEASURED
+    assert bad["verdict"] == "misleading" != good["verdict"]
+
+
+def test_the_flags_of_preparation(table, capsys):
+    table.set_index("name")[MEASURED].T.to_csv("turned.csv")
+    found = summary_of("turned.csv --transpose --normalize rank --standardize --metric l1", capsys)
+    assert (found["n_samples"], found["columns"]) == (79, MEASURED)
+    assert found["settings"].items() >= {"normalize": "rank", "metric": "l1"}.items()
+
+
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_every_example_loads_whole(name):
     example = prepare_table(read_example(name))

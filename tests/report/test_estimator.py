@@ -35,6 +35,8 @@ def test_every_input_row_has_a_label(mask):
     table[7, 2] = np.nan
     check = ManifoldCheck().fit(mask(table))
     assert check.labels_.tolist() == [-1 if i == 7 else int(i % 3 == 0) for i in range(60)]
+    assert np.flatnonzero(np.isnan(check.best_embedding_).any(axis=1)).tolist() == [7]
+    assert check.separation_ is None
 
 
 def test_json_is_strict_and_complete():

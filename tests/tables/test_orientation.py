@@ -118,6 +118,10 @@ def test_precomputed_distances_in_python(X):
     assert_same_shape(prepare_table(X, metric="precomputed").X, POINTS, 1e-5)
 
 
+def test_the_undoing_of_distances_works_on_a_file(save):
+    assert prepare_table(read_table(save(NAMED.to_csv())), columns="*").columns == tuple(NAMES)
+
+
 def test_any_metric_equals_its_matrix():
     X = RNG.random((N, 6))
     given = prepare_table(squareform(pdist(X, "braycurtis")), metric="precomputed")

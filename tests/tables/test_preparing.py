@@ -206,6 +206,7 @@ def test_maps_follow_the_rows_that_are_kept():
         "stem": "umap",
         "index": shuffled,
         "names": shuffled.reset_index(),
+        "among others": frame[["b", "c", "UMAP_1", "UMAP_2"]],
     }
     prepared = prepare_table(frame, embedding=maps)
     assert prepared.columns == tuple("abcde")
