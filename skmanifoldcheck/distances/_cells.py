@@ -14,9 +14,10 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances._kmeans import kmeans, nearest_center
 from skmanifoldcheck.distances._screen import Screen
 
-# Both grow as the root of the number of points, and so does the time for each query.
+# Both grow as the root of the number of points, the candidates up to a limit.
 _CELLS_PER_ROOT = 3
 _CANDIDATES_PER_ROOT = 24
+_MAX_CANDIDATES = 12_000
 _CANDIDATES_PER_NEIGHBOR = 16
 _SAMPLE_PER_CELL = 24
 _N_STEPS = 4
@@ -43,7 +44,8 @@ class Cells:
         """Each query's k nearest candidates and their squared distances."""
         screen = Screen(self._points)
         n_points = len(self._points)
-        size = max(int(_CANDIDATES_PER_ROOT * np.sqrt(n_points)), _CANDIDATES_PER_NEIGHBOR * k)
+        size = min(_CANDIDATES_PER_ROOT * isqrt(n_points), _MAX_CANDIDATES)
+        size = max(size, _CANDIDATES_PER_NEIGHBOR * k)
         asking = self._members if queries is self._points else self._by_cell(queries, n_jobs)
         indices, squares = np.empty((len(queries), k), np.int32), np.empty((len(queries), k))
         probes = sample_rows(n_points, _N_PROBES)

@@ -1,5 +1,8 @@
 """The one way from a metric to a few dense Euclidean coordinates."""
 
+from functools import reduce
+from operator import iadd
+
 import numpy as np
 from scipy import linalg, sparse
 
@@ -49,47 +52,64 @@ def principal_components(X: Table, n_components: int) -> Floats:
     limit = max(_MIN_FITTED_ROWS, _FITTED_ROWS_PER_COLUMN * X.shape[1])
     rows = distinct_rows(X, shuffle=True).first
     rows = np.sort(rows[~wild[rows]][:limit])
-    everyone = len(rows) == X.shape[0]
-    known = bulk.offsets(X if everyone else X[rows])
-    mean = np.asarray(known.mean(axis=0))
-    basis = _leading_subspace(known, mean, n_components)
-    scores = known @ basis - mean @ basis
+    cost = X.nnz // X.shape[0] if sparse.issparse(X) else X.shape[1]
+    known = _Centered(
+        [bulk.offsets(X[rows[block]]) for block in row_blocks(len(rows), cost, 2**22)]
+    )
+    basis = _leading_subspace(known, n_components)
+    scores = known.times(basis)
     _, spreads, turn = np.linalg.svd(np.linalg.qr(scores, mode="r"), full_matrices=False)
     turn = turn[spreads >= 1e-9 * spreads[0]][:n_components].T
     # The skew, unlike the loadings, gives each axis a sign that a rotation leaves alone.
     scores = scores @ turn
     signs = np.where(np.einsum("ij,ij,ij->j", scores, scores, scores) < 0, -1, 1)
-    if everyone:
+    if len(rows) == X.shape[0]:
         return scores * signs
     axes = basis @ (turn * signs)
-    cost = X.nnz // X.shape[0] if sparse.issparse(X) else X.shape[1]
     placed = np.vstack([bulk.offsets(X[block]) @ axes for block in row_blocks(X.shape[0], cost)])
-    placed -= mean @ axes
+    placed -= known.mean @ axes
     if wild.any():  # the absurd cell may be in a column that no axis uses
         placed[wild, 0] = abs(bulk.offsets(X[wild])).sum(axis=1)
     return placed
 
 
-def _leading_subspace(X: Table, mean: Floats, size: int) -> Floats:
+class _Centered:
+    """A table less its mean, held in blocks of rows that are neither joined nor made dense."""
+
+    def __init__(self, blocks: list[Table]) -> None:
+        self.blocks = blocks
+        self._stops = np.cumsum([block.shape[0] for block in blocks])
+        self.mean = sum(block.sum(axis=0) for block in blocks) / self._stops[-1]
+        self.shape = int(self._stops[-1]), len(self.mean)
+
+    def times(self, axes: Floats) -> Floats:
+        return np.vstack([block @ axes for block in self.blocks]) - self.mean @ axes
+
+    def transposed_times(self, scores: Floats) -> Floats:
+        parts = np.split(scores - scores.mean(axis=0), self._stops[:-1])
+        return reduce(
+            iadd, (block.T @ part for block, part in zip(self.blocks, parts, strict=True))
+        )
+
+
+def _leading_subspace(X: _Centered, size: int) -> Floats:
     """Orthonormal columns that span the leading principal axes, exactly so if a side is short."""
-    n_rows, n_columns = X.shape
+    (n_rows, n_columns), mean = X.shape, X.mean
     short = max(200, 8 * size)
-
-    def to_columns(scores: Floats) -> Floats:
-        return X.T @ (scores - scores.mean(axis=0))
-
     if n_columns <= min(n_rows, short):
-        return _leading_eigenvectors(X.T @ X - n_rows * np.outer(mean, mean), size)
+        scatter = sum(block.T @ block for block in X.blocks)
+        return _leading_eigenvectors(scatter - n_rows * np.outer(mean, mean), size)
     if n_rows <= short:
-        shifts = X @ mean - mean @ mean / 2
-        scores = _leading_eigenvectors(X @ X.T - (shifts + shifts[:, None]), size)
+        A = (sparse.vstack if sparse.issparse(X.blocks[0]) else np.vstack)(X.blocks)
+        shifts = A @ mean - mean @ mean / 2
+        scores = _leading_eigenvectors(A @ A.T - (shifts + shifts[:, None]), size)
     else:  # subspace iteration
-        basis = np.random.default_rng(0).uniform(-1, 1, (n_columns, size + min(size, 10)))
-        scores = _orthonormal(X @ basis - mean @ basis)
+        start = np.random.default_rng(0).uniform(-1, 1, (n_columns, size + min(size, 10)))
+        scores = _orthonormal(X.times(start))
+        del start
         for _ in range(2 if size > 10 else 4):
-            basis = to_columns(scores)
-            scores = _orthonormal(X @ basis - mean @ basis)
-    return _orthonormal(to_columns(scores))
+            scores = _orthonormal(X.times(X.transposed_times(scores)))
+    return _orthonormal(X.transposed_times(scores))
 
 
 def _leading_eigenvectors(matrix: Floats, count: int) -> Floats:

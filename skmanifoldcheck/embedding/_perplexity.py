@@ -88,9 +88,6 @@ class PerplexitySweep:
         return [(values[start], values[stop - 1]) for start, stop in runs]
 
 
-PerplexityMaps = PerplexitySweep
-
-
 def perplexity_maps(
     X: Table,
     perplexities: Iterable[float] | None = None,

@@ -6,7 +6,12 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import KMeans
 
 from skmanifoldcheck._rows import wild_rows
-from skmanifoldcheck.distances import euclidean_coordinates, kmeans, kmeans_plusplus
+from skmanifoldcheck.distances import (
+    euclidean_coordinates,
+    kmeans,
+    kmeans_plusplus,
+    principal_components,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -63,3 +68,12 @@ def test_kmeans_agrees_with_scikit_learn():
     found = kmeans(X, start, weights=weights)
     assert_array_equal(found.labels, expected.labels_)
     assert_allclose(found.centers, expected.cluster_centers_, rtol=1e-12)
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_small_far_group_shows_among_more_rows_than_the_axes_are_learnt_from(form):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20_000, 220)) * (rng.random((20_000, 220)) < 0.1)
+    X[:30, 7] += 40
+    scores = principal_components(form(X), 3)
+    assert scores[:30, 0].min() > 5 * np.abs(scores[30:, 0]).max()
