@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from skmanifoldcheck._rows import Bulk, distinct_rows
@@ -14,8 +15,8 @@ _PROBED_ROWS = 1_000
 def rank_prediction(fitted: Table, new: Table, neighbors: Indices) -> float:
     """How well new rows' columns are predicted by their neighbours among the fitted rows.
 
-    Each column is replaced by its ranks, so neither units, outliers nor any distance between
-    rows have a say. Of a wide table, the 256 columns that vary most are used.
+    Each column is replaced by the normal scores of its ranks, so neither units, outliers nor any
+    distance between rows have a say. Of a wide table, the 256 that vary most are used.
 
     Parameters
     ----------
@@ -27,19 +28,19 @@ def rank_prediction(fitted: Table, new: Table, neighbors: Indices) -> float:
     Returns
     -------
     float
-        The share of the ranks' variance that the neighbours' mean explains: at most 1, and
+        The share of the scores' variance that the neighbours' mean explains: at most 1, and
         about 0 for a random map.
 
     Examples
     --------
     >>> line = np.arange(100.0)[:, None]
     >>> beside = np.arange(49)[:, None] + [0, 1]
-    >>> round(rank_prediction(line[::2], line[1:-1:2], beside), 3)
+    >>> round(rank_prediction(line[::2], line[1:-1:2], beside), 2)
     1.0
     """
     columns = _liveliest_columns(fitted)
     ranks = rankdata(np.vstack([_dense(X[:, columns]) for X in (fitted, new)]), axis=0)
-    known, truth = np.split(ranks, [fitted.shape[0]])
+    known, truth = np.split(ndtri((ranks - 0.5) / len(ranks)), [fitted.shape[0]])
     k = neighbors.shape[1]
     error = np.sum((sum(known[rows] for rows in neighbors.T) / k - truth) ** 2)
     by_chance = np.sum((truth - known.mean(axis=0)) ** 2 + known.var(axis=0) / k)

@@ -32,3 +32,8 @@ def test_a_wide_table_is_judged_on_its_lively_columns_whether_sparse_or_dense():
     X = np.c_[R(1).random((600, 900)) < 0.01, (Y @ R(2).normal(size=(2, 300))).clip(0)]
     assert judged(X, Y, sparse.csr_array) == pytest.approx(judged(X, Y))
     assert judged(X, Y) > 0.9
+
+
+def test_the_tails_count_so_that_losing_the_radius_costs_a_fifth():
+    X = R(0).normal(size=(600, 2))
+    assert judged(X, X / np.linalg.norm(X, axis=1, keepdims=True)) < 0.82
