@@ -17,6 +17,7 @@ from .inference import check_embedding as check_embedding
 from .inference import cluster_test as cluster_test
 from .inference import compare_embeddings as compare_embeddings
 from .inference import loop_test as loop_test
+from .inference import separation_test as separation_test
 from .inference import void_test as void_test
 from .mixture import BetaMixture as BetaMixture
 from .mixture import CircleModel as CircleModel

@@ -1,7 +1,13 @@
 """Tests of shape, and the verdict on a 2-D map."""
 
 from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
+from skmanifoldcheck.inference.clusters import (
+    ClusterTest,
+    Profile,
+    SeparationTest,
+    cluster_test,
+    separation_test,
+)
 from skmanifoldcheck.inference.diagnostics import (
     BestMap,
     EmbeddingCheck,
@@ -24,6 +30,8 @@ __all__ = [
     "Finding",
     "LoopTest",
     "PerplexitySweep",
+    "Profile",
+    "SeparationTest",
     "ShapeTest",
     "VoidTest",
     "check_embedding",
@@ -31,5 +39,6 @@ __all__ = [
     "compare_embeddings",
     "loop_test",
     "select_perplexity",
+    "separation_test",
     "void_test",
 ]

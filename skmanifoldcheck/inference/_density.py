@@ -9,10 +9,11 @@ from scipy.special import betainc, betaincinv
 from skmanifoldcheck._validation import Floats
 
 # A valley or hole with more than this share of the density beside it is not counted, however many
-# rows prove it. Two equal Gaussians reach it at 2.7 standard deviations apart.
-NEGLIGIBLE = 0.8
+# rows prove it. Two equal Gaussians reach it at 2.8 standard deviations apart.
+NEGLIGIBLE = 0.75
 # A finding is borderline if its p-value is within this factor of the level, on either side.
 BORDERLINE = 10
+N_RESAMPLES = 200  # gives a stability to within 0.07
 
 
 class DensityRatio(NamedTuple):

@@ -7,12 +7,13 @@ import numpy as np
 
 from skmanifoldcheck._rows import distinct_rows, wild_rows
 from skmanifoldcheck._validation import Floats, Indices, Table, check_table
-from skmanifoldcheck.dimension import Spectrum, compute_spectrum
+from skmanifoldcheck.dimension import Spectrum, compute_spectrum, gavish_donoho_rank
 from skmanifoldcheck.distances import Metric, Neighbors, euclidean_coordinates, metric_space
 from skmanifoldcheck.inference._rounding import unround
 
 MAX_GRAPH_ROWS = 6000  # rows whose neighbours are found; more cost time and propose little more
 N_NEIGHBORS = 15  # as in UMAP and scanpy: enough to hold a thin curve together
+MIN_NOISY_WIDTH = 7  # with fewer columns, the median singular value may be signal
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +48,7 @@ class Sample:
     @cached_property
     def neighbors(self) -> Neighbors:
         """Among the first `MAX_GRAPH_ROWS` points."""
-        points = self.points[:MAX_GRAPH_ROWS]
-        return metric_space(points).neighbors(min(N_NEIGHBORS, len(points) - 1), n_jobs=self.n_jobs)
+        return neighbors_of(self.points[:MAX_GRAPH_ROWS], self.n_jobs)
 
 
 def prepare(
@@ -67,3 +67,25 @@ def prepare(
     places = np.full(len(first), -1)
     places[kept[drawn[::-1]]] = np.arange(len(drawn))[::-1]
     return Sample(coordinates, first[kept[drawn]], points, places[inverse], n_jobs)
+
+
+def signal_rank(spectrum: Spectrum) -> int:
+    """How many components stand above the noise; all, if there is no noise to be told apart."""
+    # Lost signal can join what is apart, and kept noise does little harm: take the larger rank.
+    rank = max(gavish_donoho_rank(spectrum, noise=noise).rank for noise in ("auto", "white"))
+    width = spectrum.numerical_rank
+    return rank if rank >= 2 and width >= MIN_NOISY_WIDTH else width
+
+
+def neighbors_of(points: Floats, n_jobs: int | None = None) -> Neighbors:
+    return metric_space(points).neighbors(min(N_NEIGHBORS, len(points) - 1), n_jobs=n_jobs)
+
+
+def stratified(labels: Indices, limit: int) -> Indices:
+    """The first rows of each group, about ``limit`` in all: small groups whole, large ones cut."""
+    order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(labels)) - np.repeat(sizes.cumsum() - sizes, sizes)
+    return np.flatnonzero(
+        ranks < max(1, np.searchsorted(np.bincount(ranks).cumsum(), limit, "right"))
+    )

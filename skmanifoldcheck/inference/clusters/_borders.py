@@ -1,139 +1,172 @@
-"""Whether the border between two cells is a valley in density.
+"""Whether the border between two groups of rows is a valley in density."""
 
-Few rows on a stretch of a ruler may only mean that the shape is narrow there, as a ring is
-when seen from the side. A discount takes that out of the evidence.
-"""
-
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import cdist, pdist
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference.clusters._cells import Division
+from skmanifoldcheck.distances import Neighbors
+from skmanifoldcheck.inference._density import NEGLIGIBLE
+from skmanifoldcheck.inference._rounding import MIN_ROWS
+from skmanifoldcheck.inference.clusters._graph import N_LOCAL, CellGraph, Group
 from skmanifoldcheck.inference.clusters._valleys import (
-    MIN_ROWS,
-    Ruler,
     Valley,
     deepest_valley,
-    discriminant,
+    discriminant_scores,
+    rescaled,
 )
 
-_SEARCH = 150  # the windows and views tried at one place, counted as independent tests
-_MAX_PAIRED = 150  # rows of a window whose distances are taken
+STRONG_LINK = 0.5  # a pair of pieces is tested if its link is this share of the strongest
+LIKE_SIZE = 1.5  # two like clusters in one group make it twice the size of a third
+SLAB = 0.25  # half the narrowest peak window
+PRIOR_PAIRS = 2.0  # added to counts of close pairs, so that a handful of rows cannot decide
 
 
 class Border(NamedTuple):
-    """A valley between two cells: -log of its corrected p-value, and a ruler that is 0 in it."""
+    """The rows on two sides of a border, the scores of all that were counted, and their valley."""
 
-    evidence: float
-    first: int
-    second: int
-    ruler: Ruler
+    sides: tuple[Indices, Indices]
+    rows: Indices
+    scores: Floats
+    valley: Valley
 
-
-class Cells(NamedTuple):
-    """The rows of each cell of a division, and which cells hold each other's neighbours."""
-
-    division: Division
-    members: list[Indices]
-    touching: np.ndarray
-
-    def border(self, first: int, second: int, *, discounted: bool = True) -> Border | None:
-        """The valley between two cells, if it is worth more than the search for it cost."""
-        division, pair = self.division, (self.members[first], self.members[second])
-        if any(len(rows) < MIN_ROWS or not division.fitted[rows].any() for rows in pair):
-            return None
-        rows = np.concatenate(pair)
-        in_second = np.arange(len(rows)) >= len(pair[0])
-        ruler, positions = discriminant(
-            division.view.points[rows], in_second, division.fitted[rows]
+    @classmethod
+    def along(
+        cls, scores: Floats, first: Indices, second: Indices, *others: Indices, n_rows: float
+    ) -> "Border":
+        """The border on given scores, among ``n_rows`` at which it might have been drawn."""
+        rows = np.concatenate([first, second, *others])
+        scores = rescaled(scores, first, second)[rows]
+        return cls(
+            (first, second), rows, scores, deepest_valley(scores, max(1, n_rows / len(rows)))
         )
-        valley = deepest_valley(positions)
-        if valley is None:
-            return None
-        views = [witness[rows] for witness in division.witnesses]
-        price = self._price(views[0], positions, in_second)
-        evidence = valley.evidence() - price
-        if discounted and evidence > 0 and self.touching[first, second]:
-            evidence = (
-                valley.evidence(_discount(valley, positions, views, division.view.radial)) - price
-            )
-        ruler = ruler._replace(zero=ruler.zero + ruler.unit * valley.window.mean())
-        return Border(evidence, first, second, ruler) if evidence > 0 else None
 
-    def _price(self, points: Floats, positions: Floats, in_second: np.ndarray) -> float:
-        """The log of the number of tests that this one stands for.
+    def within(self, rows: Indices) -> "Border":
+        """The same border, numbered as in a table of which ``rows`` were tested."""
+        return self._replace(sides=(rows[self.sides[0]], rows[self.sides[1]]), rows=rows[self.rows])
 
-        A chain of n cells can break by chance at any of n - 1 places, but only end to end;
-        and a small cell leaves fewer windows to choose from.
+    @property
+    def weakness(self) -> tuple[float, float]:
+        """For sorting: the p-value, and then the ratio."""
+        valley = self.valley
+        return valley.pvalue, valley.inside / (valley.beside * valley.exposure + 1e-9).min()
+
+
+class BorderTest:
+    """Tests the borders in one graph. ``multiplicity`` corrects for the choice of that graph."""
+
+    def __init__(self, graph: CellGraph, multiplicity: float = 1.0) -> None:
+        self._multiplicity = multiplicity
+        self._scores = cache(partial(_scores, graph.points))
+
+    def __call__(self, first: Group, second: Group, groups: list[Group], alpha: float) -> Border:
+        """The border that decides. The work stops as soon as the answer at ``alpha`` is known.
+
+        A large group may hold several that are not separate themselves, and that no one plane parts
+        from a neighbour. So it is tried again in pieces of about the other's size.
         """
-        n_cells, sides = len(self.members), (in_second, ~in_second)
-        endwise = min(_share_along(points[side], positions[side]) for side in sides)
-        size = min(side.sum() for side in sides) * n_cells / len(self.division.fitted)
-        places = (1 + (n_cells - 2) * endwise) * np.sqrt(min(size, 1))
-        return float(np.log(_SEARCH * self.division.n_tried * places))
+        small, large = sorted((first, second), key=len)
+        others = [group for group in groups if group not in (small, large)]
+        is_nearest = any(
+            all(a.link(b) >= a.link(other) for other in others)
+            for a, b in ((small, large), (large, small))
+        )
+        facets = _Facets(
+            scores=partial(self._scores, bent := not (small.is_convex and large.is_convex)),
+            bent=bent,
+            others=others if is_nearest else None,
+            n_rows=self._multiplicity * (len(small) + len(large)),
+        )
+        coarse = large.pieces()
+        border = facets.weakest(small.pieces(), coarse, alpha)
+        if (
+            border.valley.pvalue > alpha
+            and (fine := large.pieces(LIKE_SIZE * len(small))) != coarse
+        ):
+            again = facets.weakest(small.pieces(), fine, alpha)
+            return again if again.valley.pvalue < border.valley.pvalue else border
+        return border
 
 
-def _share_along(points: Floats, positions: Floats) -> float:
-    """The share of the rows' variance that their positions explain."""
-    points, along = points - points.mean(axis=0), positions - positions.mean()
-    return np.sum((along @ points) ** 2) / (along @ along * np.vdot(points, points) + 1e-300)
+class _Facets(NamedTuple):
+    """The tests between the convex pieces of two groups, all of which must hold."""
+
+    scores: Callable[[Group, Group], Floats]
+    bent: bool  # whether either group is not convex
+    others: list[Group] | None  # the other groups, if one of the two is the other's nearest
+    n_rows: float
+
+    def weakest(self, left: list[Group], right: list[Group], alpha: float) -> Border:
+        borders = []
+        for a, b in _facing(left, right):
+            border = self._between(a, b)
+            # Two wedges of one blob show a valley too, as the rows between them go to a third.
+            if border.valley.pvalue <= alpha and self.others is not None:
+                around = self._around(a, b, right, self.others)
+                if around.weakness > border.weakness:
+                    around = min(around, self._around(b, a, left, self.others), key=_weakness)
+                border = max(border, around, key=_weakness)
+            borders.append(border)
+            if border.valley.pvalue > alpha:
+                break
+        return max(borders, key=_weakness)
+
+    def _between(self, a: Group, b: Group) -> Border:
+        """Where bent groups touch, the bend alone may crowd their rows on the discriminant."""
+        scores = self.scores(a, b)
+        border = Border.along(scores, a.rows, b.rows, n_rows=self.n_rows)
+        if not (self.bent and border.valley.pvalue < 1 and a.touches(b)):
+            return border
+        breadth = _breadth(rescaled(scores, a.rows, b.rows), border.rows, a.graph.neighbors)
+        n_places = self.n_rows / len(border.rows)
+        return border._replace(valley=deepest_valley(border.scores, n_places, breadth, NEGLIGIBLE))
+
+    def _around(self, a: Group, b: Group, with_b: list[Group], others: list[Group]) -> Border:
+        """The valley in each row's distance from the nearest of all the borders round a piece."""
+        pieces = with_b + [piece for group in others if a.link(group) for piece in group.pieces()]
+        rest = [b] + [c for c in pieces if c is not b and len(c) >= MIN_ROWS and a.link(c)]
+        scores = np.max([self.scores(a, c) for c in rest], axis=0)
+        return Border.along(scores, a.rows, *(c.rows for c in rest), n_rows=self.n_rows)
 
 
-def _discount(valley: Valley, positions: Floats, views: list[Floats], nested: bool) -> float:
-    """The share of the flanks' cross-section that runs through the valley: the least estimate."""
-
-    def rows_in(low: float, high: float) -> Indices:
-        rows = np.flatnonzero((positions > low) & (positions <= high))
-        return rows[:: 1 + len(rows) // _MAX_PAIRED]
-
-    (start, end), (left, right) = valley.window, valley.flanks
-    flanks, inside = (rows_in(*left), rows_in(*right)), rows_in(start, end)
-    slopes = rows_in(left[1], end), rows_in(start, right[0])
-    along, shares = positions - positions.mean(), [1.0]
-    # Only curves and sheets wind, and nested flanks differ in size and so cannot overlap.
-    winding = not nested and np.mean([_dimension(views[0][flank]) for flank in flanks]) < 3
-    for points in views:
-        if winding:
-            shares.append(_overlap(points[flanks[0]], points[flanks[1]]))
-        if inside.size:
-            sideways = points - np.outer(along, along @ points / (along @ along))
-            for flank, slope in zip(flanks, slopes, strict=True):
-                shares.append(_breadth(pdist(points[inside]), points[flank], len(flank) ** 0.5))
-                # The slope down to the valley holds more rows, so it can show a thinner bridge.
-                gaps = pdist(sideways[slope])[pdist(positions[slope, None]) < end - start]
-                shares.append(_breadth(gaps, sideways[flank], np.cbrt(len(flank))))
-    return min(shares)
+def _scores(points: Floats, curved: bool, first: Group, second: Group) -> Floats:
+    return discriminant_scores(points, first.rows, second.rows, curved)
 
 
-def _breadth(gaps: Floats, flank: Floats, n_neighbors: float) -> float:
-    """How broad the shape is where rows lie ``gaps`` apart, against its breadth at a flank.
+def _breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:
+    """The valley's cross-section over that of each peak; at most 1.
 
-    In a shape half as broad, twice as many pairs of rows are close.
+    A ring seen from the side has few rows in its middle, but they lie as close together as any.
+    So the close neighbours of the rows there are compared with the number due to so few.
     """
-    share, flank_gaps = n_neighbors / len(flank), pdist(flank)
-    rank = int(share * len(flank_gaps))
-    radius = np.partition(flank_gaps, rank)[rank]
-    # Two pairs added to both counts keep a handful of rows from deciding.
-    return (share * len(gaps) + 2) / (np.sum(gaps < radius) + 2)
+    own, (indices, distances) = scores[rows], (part[rows] for part in neighbors)
+    in_slab = np.abs(scores[indices] - own[:, None]) < SLAB
+    mass = np.diff(np.searchsorted(np.sort(own), np.add.outer(own, [-SLAB, SLAB])))[:, 0] - 1
+    breadth = np.ones(2)
+    for side, peak in enumerate(np.abs(own - [[-1], [1]]) <= SLAB):
+        if mass[peak].any():
+            spacing = np.median(distances[peak, : N_LOCAL + 1].max(axis=1))
+            close = np.sum(in_slab & (distances < spacing), axis=1)
+            low = (np.abs(own) < 1) & (mass < NEGLIGIBLE * mass[peak].mean())
+            due = mass[low].sum() * close[peak].sum() / mass[peak].sum()
+            breadth[side] = (due + PRIOR_PAIRS) / (close[low].sum() + PRIOR_PAIRS)
+    return breadth.clip(max=1)
 
 
-def _dimension(points: Floats) -> float:
-    """The power by which the number of close pairs grows with distance."""
-    near, far = np.quantile(pdist(points), [0.1, 0.4])
-    return np.log(4) / np.log(far / near) if far > near > 0 else np.inf
+def _weakness(border: Border) -> tuple[float, float]:
+    return border.weakness
 
 
-def _overlap(left: Floats, right: Floats) -> float:
-    """How well two flanks mingle when one is laid over the other; 1 is two thirds of chance.
-
-    Two stretches of a curve or sheet that winds through many columns do not: they meet
-    at one end.
-    """
-    points = np.vstack([left - left.mean(axis=0), right - right.mean(axis=0)])
-    gaps = cdist(points, points, "sqeuclidean")
-    np.fill_diagonal(gaps, np.inf)
-    from_left, from_right = np.split(gaps.argmin(axis=1) >= len(left), [len(left)])
-    crossings = max(from_left.mean() / len(right), (~from_right).mean() / len(left))
-    return 1.5 * crossings * (len(points) - 1)
+def _facing(left: list[Group], right: list[Group]) -> Iterator[tuple[Group, Group]]:
+    """The strongly linked pairs of pieces, strongest first; if none are linked, the nearest."""
+    sides = ([p for p in side if len(p) >= MIN_ROWS] or side for side in (left, right))
+    pairs = list(product(*sides))
+    links = np.array([a.link(b) for a, b in pairs])
+    if not links.any():
+        yield min(pairs, key=lambda pair: np.linalg.norm(pair[0].center - pair[1].center))
+        return
+    for index in np.argsort(-links)[: np.sum(links >= STRONG_LINK * links.max())]:
+        yield pairs[index]

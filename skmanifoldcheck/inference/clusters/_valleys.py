@@ -1,130 +1,127 @@
-"""Placing the rows of two cells along a ruler, and finding the deepest valley on it."""
+"""Placing rows along a discriminant, and finding the deepest valley on it."""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.inference._density import NEGLIGIBLE, DensityRatio, density_ratio, dip_pvalues
 
-DEPTH = 1 / 3  # a valley holds at most this share of the rows in as wide a window on each side
-MIN_ROWS = 8  # fewer rows than this are outliers and no cluster
+SHRINKAGE = 0.05  # of the mean variance, added to each; less lets a bend pass for a step
 
-# From the middle of one cell to that of the other is 16 bins, with as many beyond each.
-_BINS = 16
-_WIDTHS = np.array([1, 2, 3, 4, 6, 8, 11, 14])
-_STARTS = np.arange(3 * _BINS + 1)
-_ENDS = np.minimum(_STARTS + _WIDTHS[:, None], 3 * _BINS)
-_BACKS = np.maximum(_STARTS - _WIDTHS[:, None], 0)
-# A valley lies between the middles and takes up a quarter of the way or more.
-_KIND, _START = np.nonzero((_WIDTHS[:, None] >= 4) & (_STARTS > _BINS) & (_ENDS < 2 * _BINS))
-_END = _ENDS[_KIND, _START]
-
-
-class Ruler(NamedTuple):
-    """Distance across concentric spheres, which are parallel planes if ``bend`` is 0."""
-
-    origin: Floats
-    slope: Floats
-    bend: float
-    zero: float = 0.0
-    unit: float = 1.0
-
-    def __call__(self, points: Floats) -> Floats:
-        terms = points - self.origin
-        return self.read(terms @ self.slope + self.bend * _squares(terms))
-
-    def read(self, heights: Floats) -> Floats:
-        """Positions from values of the quadratic, whose own level sets are unevenly spaced."""
-        square = self.slope @ self.slope
-        steepness = np.sqrt(square) + np.sqrt(np.maximum(square + 4 * self.bend * heights, 0))
-        return (2 * heights / (steepness + 1e-300) - self.zero) / self.unit
+# Windows, in eighths of the way from the middle of a border to a group's median.
+N_BINS = 8
+_VALLEYS = np.array(
+    [(start, start + width) for width in (3, 4, 6, 8, 11) for start in range(-6, 7 - width)]
+)
+_RIGHT = np.array([(start, start + width) for width in (4, 6, 8) for start in (2, 4, 6)])
+_PEAKS = np.array([-_RIGHT[:, ::-1], _RIGHT])
+# By side, valley and peak: whether the two are disjoint, and the ratio of their widths.
+_DISJOINT = np.array([_PEAKS[0, :, 1] <= _VALLEYS[:, :1], _PEAKS[1, :, 0] >= _VALLEYS[:, 1:]])
+_WIDTH_RATIOS = np.diff(_VALLEYS) / np.diff(_RIGHT).T
 
 
 class Valley(NamedTuple):
-    """A sparse window on a ruler, between two dense ones."""
+    """A window between two peaks, with the counts that `density_ratio` needs."""
 
-    window: Floats  # its two ends
-    flanks: Floats  # the ends of the fullest window as wide, on each side
-    n_inside: int
-    n_flanks: Indices  # the rows in each of those
-    peaks: Indices  # on each side, the most rows in a window of each width
-    ratios: Floats  # the valley's width over each of those widths
+    pvalue: float  # corrected for the search
+    window: Floats
+    inside: float
+    beside: Floats
+    exposure: Floats
+    allowance: float  # the ratio that is tested in place of 1
 
-    def evidence(self, discount: float = 1.0) -> float:
-        """The log likelihood ratio against the weaker flank, or 0 if the valley is shallow.
+    @property
+    def multiplicity(self) -> float:
+        """The factor by which the search has raised the p-value."""
+        raw = dip_pvalues(self.inside, self.beside, self.exposure * self.allowance).max()
+        return max(1.0, self.pvalue / max(float(raw), 1e-300))
 
-        ``discount`` is the share of a flank's rows that the valley would hold at even density.
-        """
-        if not discount or self.n_inside > DEPTH * discount * self.n_flanks.min():
-            return 0.0
-        ratios = _log_likelihood_ratio(self.n_inside, self.peaks, discount * self.ratios)
-        return float(ratios.max(axis=1).min())
+    def estimate(self, alpha: float) -> DensityRatio:
+        """The window was chosen for being low, so only the upper end pays for the search."""
+        counts = self.inside, self.beside, self.exposure
+        ratio, low, _, _ = density_ratio(*counts, level=alpha)
+        high = density_ratio(*counts, level=alpha / self.multiplicity).high
+        return DensityRatio(ratio, low, high, self.pvalue)
+
+    def recurs(self, alpha: float, n_resamples: int, rng: np.random.Generator) -> np.ndarray:
+        """Whether it is shown again, in each Poisson bootstrap of the rows."""
+        inside = rng.poisson(self.inside, (n_resamples, 1))
+        beside = rng.poisson(self.beside, (n_resamples, len(self.beside)))
+        exposure = self.exposure * self.allowance
+        shown = dip_pvalues(inside, beside, exposure) * self.multiplicity <= alpha
+        return (shown & (inside <= NEGLIGIBLE * exposure * beside)).all(axis=1)
 
 
-def discriminant(points: Floats, second: np.ndarray, fitted: np.ndarray) -> tuple[Ruler, Floats]:
-    """A ruler that reads 0 amid one cell and 1 amid the other, and each row's position on it.
+def discriminant_scores(points: Floats, first: Indices, second: Indices, curved: bool) -> Floats:
+    """Every row's signed distance from the border of two groups, in their standard deviations.
 
-    It is a ridge regression on the ``fitted`` rows' coordinates and squared length. Each of
-    them is placed by the fit without it, since in many dimensions a plane can part any rows
-    that it has seen.
+    The border is a plane, from a ridge regression of the group on the coordinates; or if ``curved``
+    a sphere, from one on their squared length too. A row of either group is placed by the fit that leaves it out, since in many
+    columns a plane can part any rows that it has seen. The second group's side is positive.
     """
-    origin = points[fitted].mean(axis=0)
-    squares = _squares(points - origin)
-    square = squares[fitted].mean()
-    terms = np.column_stack([points - origin, (squares - square) / np.sqrt(square)])
-    known, target = terms[fitted], second[fitted] - second[fitted].mean()
+    rows = np.r_[first, second]
+    side = np.repeat([0, 1], [len(first), len(second)])
+    offsets = points - points[rows].mean(axis=0)
+    squares = np.einsum("ij,ij->i", offsets, offsets)
+    square = squares[rows].mean() or 1.0
+    known = np.column_stack([offsets[rows], curved * (squares[rows] - square) / np.sqrt(square)])
+    target = side - side.mean()
     scatter, pull = known.T @ known, target @ known
-    total = scatter.trace()
-    within = total - pull @ pull / (target @ target)
-    scatter.flat[:: len(scatter) + 1] += max(within / len(known), 1e-9 * total)
-    solved = known @ np.linalg.inv(scatter)
+    within = scatter.trace() - pull @ pull / (target @ target)
+    ridge = within * (1 / len(rows) + SHRINKAGE / len(scatter)) + 1e-9 * square
+    solved = known @ np.linalg.inv(scatter + ridge * np.eye(len(scatter)))
     weights, leverage = target @ solved, np.einsum("ij,ij->i", solved, known)
-    heights = terms @ weights
-    heights[fitted] = (heights[fitted] - leverage * target) / (1 - leverage)
+    slope, bend = weights[:-1], weights[-1] / np.sqrt(square)
+    heights = offsets @ slope + bend * squares
+    heights[rows] = (known @ weights - leverage * target) / (1 - leverage) + bend * square
 
-    ruler = Ruler(origin, weights[:-1], weights[-1] / np.sqrt(square))
-    distances = ruler.read(heights + ruler.bend * square)
-    low, high = _middle(distances[fitted & ~second]), _middle(distances[fitted & second])
-    unit = high - low if high > low else np.inf
-    return ruler._replace(zero=low, unit=unit), (distances - low) / unit
+    # The quadratic's level sets are unevenly spaced; this solves for the distance across them.
+    steepness = np.sqrt(np.maximum(slope @ slope + 4 * bend * heights, 0)) + np.sqrt(slope @ slope)
+    distances = 2 * heights / (steepness + 1e-300)
+    own, medians = distances[rows], np.array([_median(distances[g]) for g in (first, second)])
+    border = np.partition(own, [len(first) - 1, len(first)])[len(first) - 1 :][:2].mean()
+    return (distances - border) / (np.sqrt(np.mean((own - medians[side]) ** 2)) or 1.0)
 
 
-def deepest_valley(positions: Floats) -> Valley | None:
-    """The window between 0 and 1 that is most clearly emptier than one on each side of it."""
-    bins = np.ceil((positions + 1) * _BINS).clip(0, 3 * _BINS + 1).astype(np.intp)
-    below = np.bincount(bins, minlength=3 * _BINS + 1).cumsum()
-    ahead, behind = below[_ENDS] - below[_STARTS], below[_STARTS] - below[_BACKS]
-    left = np.maximum.accumulate(behind, axis=1)
-    right = np.maximum.accumulate(ahead[:, ::-1], axis=1)[:, ::-1]
-    inside, flank = ahead[_KIND, _START], np.minimum(left[_KIND, _START], right[_KIND, _END])
-    deep = np.flatnonzero((inside <= DEPTH * flank) & (flank >= MIN_ROWS))
-    if deep.size == 0:
-        return None
+def rescaled(scores: Floats, first: Indices, second: Indices) -> Floats:
+    """The scores with two groups' medians at -1 and 1, or nearer if they all but coincide."""
+    low, high = _median(scores[first]), _median(scores[second])
+    return (2 * scores - low - high) / max(high - low, 1.0)
 
-    peaks = np.stack([left[:, _START[deep]], right[:, _END[deep]]])
-    ratios = _WIDTHS[_KIND[deep]] / _WIDTHS[:, None]
-    best = _log_likelihood_ratio(inside[deep], peaks, ratios).max(axis=1).min(axis=0).argmax()
-    kind, start, end = _KIND[deep[best]], _START[deep[best]], _END[deep[best]]
-    width = _WIDTHS[kind]
-    starts = start, behind[kind, : start + 1].argmax() - width, end + ahead[kind, end:].argmax()
-    windows = np.add.outer(starts, [0, width]) / _BINS - 1
-    peaks = peaks[:, :, best]
-    return Valley(
-        windows[0], windows[1:], inside[deep[best]], peaks[:, kind], peaks, ratios[:, best]
+
+def deepest_valley(
+    scores: Floats, n_places: float, breadth: Floats | float = 1.0, allowance: float = 1.0
+) -> Valley:
+    """Test each window between -1 and 1 against windows on both sides of it.
+
+    Simes's method corrects for the windows, and Bonferroni's for the ``n_places`` at which the
+    border might have been drawn. ``breadth`` is the valley's cross-section over each peak's.
+    """
+    below = np.searchsorted(np.sort(scores), np.arange(-2 * N_BINS, 2 * N_BINS + 1) / N_BINS)
+    inside, beside, exposure = np.broadcast_arrays(
+        np.diff(below[_VALLEYS + 2 * N_BINS]),
+        np.diff(below[_PEAKS + 2 * N_BINS]).transpose(0, 2, 1),
+        _WIDTH_RATIOS * np.reshape(breadth, (-1, 1, 1)),
     )
+    ratios = np.where(_DISJOINT, (inside + 1e-9) / (exposure * beside + 1e-12), np.inf)
+    deep = ratios <= min(NEGLIGIBLE, allowance)
+    deep &= deep.any(axis=2).all(axis=0)[:, None]
+    pvalues = np.ones(deep.shape)
+    pvalues[deep] = dip_pvalues(inside[deep], beside[deep], exposure[deep] * allowance)
+    by_window = _simes(pvalues, _DISJOINT.sum(axis=2, keepdims=True)).max(axis=0)
+    window = np.lexsort([ratios.min(axis=2).max(axis=0), by_window])[0]
+    chosen = [0, 1], window, np.lexsort([ratios[:, window], pvalues[:, window]])[:, 0]
+    pvalue = min(1.0, float(_simes(by_window, len(by_window))) * n_places)
+    span = _VALLEYS[window] / N_BINS
+    return Valley(pvalue, span, inside[0, window, 0], beside[chosen], exposure[chosen], allowance)
 
 
-def _log_likelihood_ratio(inside: Indices | int, flank: Indices, odds: Floats) -> Floats:
-    """Of two counts against the given odds, one-sided; ``exp(-ratio)`` bounds the p-value."""
-    expected = (inside + flank + 1e-12) / (1 + odds)
-    ratio = xlogy(inside, inside / (odds * expected)) + xlogy(flank, flank / expected)
-    return np.where(flank > expected, ratio, 0.0)
+def _simes(pvalues: Floats, n_tests: Indices | int) -> Floats:
+    ranks = np.arange(1, pvalues.shape[-1] + 1)
+    scaled = np.sort(pvalues) * np.maximum(n_tests / ranks, 1)
+    return scaled.min(axis=-1).clip(max=1)
 
 
-def _middle(values: Floats) -> float:
-    return np.partition(values, len(values) // 2)[len(values) // 2]
-
-
-def _squares(points: Floats) -> Floats:
-    return np.einsum("ij,ij->i", points, points)
+def _median(values: Floats) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])

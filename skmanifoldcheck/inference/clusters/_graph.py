@@ -1,0 +1,194 @@
+"""The neighbour graph of some rows, its cells, and the groups that are built from them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.dimension import Spectrum
+from skmanifoldcheck.distances import Neighbors, squared_distances
+from skmanifoldcheck.inference._sample import signal_rank
+
+N_LOCAL = (
+    6  # the neighbour whose distance is a row's spacing: the fewest that hold a sheet together
+)
+N_CHORD_ENDS = 32  # rows of a group between which chords are drawn
+MAX_CLEARANCE = 1.2  # in spacings; chance leaves the middle of a chord about 1 from the next row
+
+
+class CellGraph:
+    """Rows joined to their neighbours, and divided into small, tight cells.
+
+    The cells are those of Louvain's first step, and none holds rows with different ``labels``.
+    Discriminants are fitted to ``points``, and a convex group is so in each of ``views``.
+    """
+
+    def __init__(
+        self,
+        points: Floats,
+        neighbors: Neighbors,
+        views: list[Floats],
+        labels: Indices | None = None,
+    ) -> None:
+        self.points, self.views = points, views
+        k = max(N_LOCAL, len(points) // 4)  # more would reach across the gaps of a short table
+        self.neighbors = Neighbors(*(part[:, :k] for part in neighbors))
+        weights = _shared_neighbors(self.neighbors.indices)
+        cells = _communities(weights, labels)
+        members = sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))))
+        self.links = (members @ weights @ members.T).toarray()
+        self.members = np.split(members.indices.astype(np.intp), members.indptr[1:-1])
+
+    @classmethod
+    def of(
+        cls, points: Floats, spectrum: Spectrum, neighbors: Neighbors, labels: Indices | None = None
+    ) -> "CellGraph":
+        """The graph of rows as they are, at a scale near 1."""
+        scores = unit_scores(points, spectrum)
+        return cls(scores, neighbors, signal_views(scores, spectrum), labels)
+
+    def cells(self) -> list["Group"]:
+        return [
+            Group(self, np.array([c]), rows, self.links[c]) for c, rows in enumerate(self.members)
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Some cells, their rows, their links to every cell, and the two groups merged to make it."""
+
+    graph: CellGraph
+    cells: Indices
+    rows: Indices
+    links: Floats
+    children: tuple["Group", ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __add__(self, other: "Group") -> "Group":
+        cells, rows = np.r_[self.cells, other.cells], np.sort(np.r_[self.rows, other.rows])
+        return Group(self.graph, cells, rows, self.links + other.links, (self, other))
+
+    def touches(self, other: "Group") -> bool:
+        """Whether each holds a neighbour of the other."""
+        indices = self.graph.neighbors.indices
+        return all(
+            np.isin(indices[a.rows], b.rows).any() for a, b in ((self, other), (other, self))
+        )
+
+    def link(self, other: "Group") -> float:
+        return float(self.links[other.cells].sum())
+
+    @cached_property
+    def center(self) -> Floats:
+        return self.graph.points[self.rows].mean(axis=0)
+
+    @cached_property
+    def is_convex(self) -> bool:
+        """Whether the longer chords between its rows run through no empty space."""
+        ends = self.rows[:N_CHORD_ENDS]
+        around = np.union1d(self.rows, self.graph.neighbors.indices[self.rows])
+        return len(ends) <= N_LOCAL or all(
+            _clearance(view[ends], view[around]) < MAX_CLEARANCE for view in self.graph.views
+        )
+
+    def pieces(self, max_rows: float = np.inf) -> list["Group"]:
+        """The largest convex groups that it was merged from."""
+        found, pending = [], [self]
+        while pending:
+            group = pending.pop()
+            if group.children and not (len(group) <= max_rows and group.is_convex):
+                pending += group.children
+            else:
+                found.append(group)
+        return found
+
+
+def unit_scores(points: Floats, spectrum: Spectrum) -> Floats:
+    """The principal components, in standard deviations of the first."""
+    unit = spectrum.singular_values[0] / np.sqrt(spectrum.n_samples)
+    return spectrum.project(points, spectrum.numerical_rank) / unit
+
+
+def signal_views(scores: Floats, spectrum: Spectrum) -> list[Floats]:
+    """The signal as it is, and whitened: a flat ring is hollow only then."""
+    signal = scores[:, : signal_rank(spectrum)]
+    return [signal, signal / signal.std(axis=0)]
+
+
+def labels_of(groups: Iterable[Group], n_rows: int) -> Indices:
+    labels = np.empty(n_rows, dtype=np.intp)
+    for label, group in enumerate(groups):
+        labels[group.rows] = label
+    return labels
+
+
+def _clearance(ends: Floats, rows: Floats) -> float:
+    """How far from any row the middles of chords lie, in spacings: the third most, for strays."""
+    spacings = np.partition(squared_distances(ends, rows), N_LOCAL, axis=1)[:, N_LOCAL]
+    first, second = np.triu_indices(len(ends), 1)
+    spacing = np.maximum(spacings[first], spacings[second]).clip(1e-300)
+    lengths = squared_distances(ends, ends)[first, second] / spacing
+    chords = np.argsort(-lengths)[: len(lengths) // 2]
+    middles = (ends[first[chords]] + ends[second[chords]]) / 2
+    return float(np.sort(squared_distances(middles, rows).min(axis=1) / spacing[chords])[-3] ** 0.5)
+
+
+def _shared_neighbors(neighbors: Indices) -> sparse.csr_array:
+    """Each edge weighted by the Jaccard index of its ends' neighbourhoods."""
+    n_rows, k = neighbors.shape
+    starts = np.arange(0, neighbors.size + 1, k)
+    edges = sparse.csr_array((np.ones(neighbors.size), neighbors.ravel(), starts), (n_rows,) * 2)
+    closed = edges + sparse.eye_array(n_rows)
+    shared = sparse.csr_array((closed @ closed.T) * edges)
+    shared.data /= 2 * (k + 1) - shared.data
+    return shared + shared.T
+
+
+def _communities(weights: sparse.csr_array, labels: Indices | None) -> Indices:
+    """Move rows between communities, from one for each, for as long as modularity rises."""
+    degrees, cells = weights.sum(axis=1), np.arange(weights.shape[0])
+    starts, others = weights.indptr.astype(np.intp), weights.indices.astype(np.intp)
+    pulls = weights.data
+    if labels is not None:
+        pulls = pulls * (labels[others] == labels.repeat(np.diff(starts)))
+    volumes, scratch = degrees / degrees.sum(), np.zeros(len(cells))
+    while _move_rows(starts, others, pulls, degrees, degrees.sum(), cells, volumes, scratch):
+        pass
+    return np.unique(cells, return_inverse=True)[1]
+
+
+@kernel
+def _move_rows(
+    starts: Indices,
+    others: Indices,
+    weights: Floats,
+    degrees: Floats,
+    total: float,
+    labels: Indices,
+    volumes: Floats,
+    links: Floats,
+) -> bool:
+    """One pass in which each row joins its best community; whether any moved."""
+    moved = False
+    for row in range(len(labels)):
+        for edge in range(starts[row], starts[row + 1]):
+            links[labels[others[edge]]] += weights[edge]
+        own = best = labels[row]
+        volumes[own] -= degrees[row] / total
+        highest = links[own] - degrees[row] * volumes[own] + 1e-9
+        for edge in range(starts[row], starts[row + 1]):
+            label = labels[others[edge]]
+            gain = links[label] - degrees[row] * volumes[label]
+            if gain > highest and links[label] > 0:
+                best, highest = label, gain
+            links[label] = 0.0
+        volumes[best] += degrees[row] / total
+        labels[row] = best
+        moved |= best != own
+    return moved

@@ -1,0 +1,64 @@
+"""A picture of all rows in which the clusters lie apart."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances import metric_space
+from skmanifoldcheck.inference._sample import Sample, stratified
+from skmanifoldcheck.inference.clusters._axes import ROWS_PER_AXIS
+from skmanifoldcheck.inference.clusters._graph import N_LOCAL, unit_scores
+
+_MAX_JUDGED_ROWS = 1000
+_TOLERANCE = 0.02  # of neighbours from other clusters, which the eye does not notice
+
+
+def cluster_plane(sample: Sample, labels: Indices) -> Floats:
+    """The plainest of three views in which rows lie beside rows of their own cluster.
+
+    They are the first two principal components, the discriminant axes, and for nested
+    clusters the distance from the centre against the first component.
+    """
+    if len(sample.points) < 2:
+        return np.zeros((len(labels), 2))
+    own, spectrum = labels[sample.rows], sample.spectrum
+    chosen = stratified(own, _MAX_JUDGED_ROWS)
+    known, own = unit_scores(sample.points[chosen], spectrum), own[chosen]
+
+    def flat(scores: Floats) -> Floats:
+        return np.pad(scores[:, :2], ((0, 0), (0, scores.shape[1] == 1)))
+
+    def radial(scores: Floats) -> Floats:
+        return np.column_stack([np.hypot.reduce(scores, axis=1, initial=0), scores[:, 0]])
+
+    draw = flat
+    if np.ptp(own):
+        axes = _discriminant_axes(known, own)
+        views = [flat, lambda scores: flat(scores @ axes), radial]
+        strays = np.array([_stray_share(view(known), own) for view in views])
+        draw = views[np.argmax(strays <= strays.min() + _TOLERANCE)]
+    blocks = row_blocks(*sample.coordinates.shape)
+    return np.vstack([draw(unit_scores(sample.coordinates[block], spectrum)) for block in blocks])
+
+
+def _discriminant_axes(scores: Floats, labels: Indices) -> Floats:
+    """The two axes along which the clusters' means differ most; for two, then the widest."""
+    width = scores.shape[1]
+    total = np.cov(scores.T).reshape(width, width)
+    ridge = total.trace() / width * (width > len(scores) / ROWS_PER_AXIS) + 1e-12
+    members = labels == np.unique(labels)[:, None]
+    means = (
+        members
+        @ (scores - scores.mean(axis=0))
+        / np.sqrt(members.sum(axis=1, keepdims=True) * len(scores))
+    )
+    return eigh(means.T @ means + 1e-6 * total @ total, total + ridge * np.eye(width))[1][:, :-3:-1]
+
+
+def _stray_share(plane: Floats, labels: Indices) -> float:
+    """The share of a row's neighbours that are of another cluster, averaged over the clusters."""
+    strays = (labels[metric_space(plane).neighbors(N_LOCAL).indices] != labels[:, None]).mean(
+        axis=1
+    )
+    return float(np.mean([strays[labels == label].mean() for label in np.unique(labels)]))

@@ -1,0 +1,160 @@
+"""The three sources of candidate clusters: the neighbour graph, remote rows, two-humped axes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from skmanifoldcheck._parallel import row_blocks
+from skmanifoldcheck._rows import Bulk
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.dimension import compute_spectrum
+from skmanifoldcheck.distances import nearest_center
+from skmanifoldcheck.inference._rounding import MIN_ROWS
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, neighbors_of
+from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped, second_axis
+from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
+from skmanifoldcheck.inference.clusters._graph import (
+    CellGraph,
+    Group,
+    labels_of,
+    signal_views,
+    unit_scores,
+)
+from skmanifoldcheck.inference.clusters._merging import merge
+from skmanifoldcheck.inference.clusters._valleys import deepest_valley, rescaled
+
+MAX_CONDUCTANCE = 0.15  # groups that share more of their links are merged untested, to save time
+
+
+class Clustering(NamedTuple):
+    labels: Indices
+    borders: list[Border]  # on a tree that spans the clusters
+    pvalue: float  # of the best of them, or else of the last to fail
+
+
+def search(sample: Sample, alpha: float) -> Clustering:
+    """The cluster of every row of the table."""
+    points = sample.points
+    found = Clustering(np.zeros(len(points), np.intp), [], 1.0)
+    if len(points) >= 2 * MIN_ROWS:
+        graph = CellGraph.of(points[:MAX_GRAPH_ROWS], sample.spectrum, sample.neighbors)
+        found = _by_graph(graph, alpha)
+        if len(points) > MAX_GRAPH_ROWS:
+            found = _with_remote(found, graph, points, alpha)
+        found = _with_axes(found, points, alpha, len(points))
+    is_wild = sample.stand_ins < 0
+    labels = np.where(is_wild, np.bincount(found.labels).argmax(), found.labels[sample.stand_ins])
+    found = Clustering(
+        labels, [border.within(sample.rows) for border in found.borders], found.pvalue
+    )
+    if is_wild.sum() < MIN_ROWS:
+        return found
+    radii = np.linalg.norm(Bulk(sample.coordinates).offsets(sample.coordinates), axis=1)
+    return _with_outlying(found, [np.flatnonzero(is_wild)], radii, radii[~is_wild].max(), alpha)
+
+
+def _by_graph(
+    graph: CellGraph, alpha: float, multiplicity: float = 1.0, *, convex: bool = False
+) -> Clustering:
+    """Merge a graph's cells; with ``convex``, no border of a bent group holds."""
+    test = BorderTest(graph, multiplicity)
+
+    def judge(a: Group, b: Group, groups: list[Group]) -> Border | None:
+        crowded = a.link(b) > MAX_CONDUCTANCE * min(a.links.sum(), b.links.sum())
+        if min(len(a), len(b)) < MIN_ROWS or (crowded and len(groups) > 2):
+            return None
+        return None if convex and not (a.is_convex and b.is_convex) else test(a, b, groups, alpha)
+
+    groups, borders, failed = merge(graph.cells(), judge, alpha)
+    pvalue = min((border.valley.pvalue for border in borders or failed[-1:]), default=1.0)
+    return Clustering(labels_of(groups, len(graph.points)), borders, pvalue)
+
+
+def _extended(labels: Indices, cells: list[Indices], points: Floats) -> tuple[Indices, Indices]:
+    """The labels, with those of the nearest cell for the rows past them; and all nearest cells."""
+    nearest = nearest_center(points, np.array([points[rows].mean(axis=0) for rows in cells]))
+    owners = labels[[rows[0] for rows in cells]]
+    return np.r_[labels, owners[nearest[len(labels) :]]], nearest
+
+
+def _with_remote(found: Clustering, graph: CellGraph, points: Floats, alpha: float) -> Clustering:
+    """Label the rows past the graph, and seek groups too rare for it among the most remote."""
+    # A rare group may have had a small cell to itself, which must not make it look ordinary.
+    largest = {found.labels[rows[0]]: len(rows) for rows in sorted(graph.members, key=len)}
+    cells = [r for r in graph.members if len(r) >= min(2 * MIN_ROWS, largest[found.labels[r[0]]])]
+    labels, nearest = _extended(found.labels, cells, points)
+    centers = np.array([points[rows].mean(axis=0) for rows in cells])
+    blocks = row_blocks(*points.shape, budget=2**17)
+    reach = np.concatenate(
+        [np.linalg.norm(points[b] - centers[nearest[b]], axis=1) for b in blocks]
+    )
+    reach /= np.array([np.median(reach[rows]) for rows in cells])[nearest]
+
+    n_remote = MAX_GRAPH_ROWS // 4
+    rows = np.sort(np.argpartition(reach, -n_remote)[-n_remote:])
+    remote = points[rows]
+    groups = _by_graph(
+        CellGraph.of(remote, compute_spectrum(remote), neighbors_of(remote)), alpha
+    ).labels
+    candidates = [rows[groups == group] for group in range(groups.max() + 1)]
+    return _with_outlying(
+        found._replace(labels=labels), candidates, reach, reach[rows].min(), alpha
+    )
+
+
+def _with_outlying(
+    found: Clustering, candidates: list[Indices], reach: Floats, cutoff: float, alpha: float
+) -> Clustering:
+    """Make clusters of the groups past a cut-off whose ``reach`` has a valley between it and them.
+
+    The tail of a known cluster has none, as it thins out from the cut-off on.
+    """
+    labels, borders = found.labels.copy(), list(found.borders)
+    for rows in candidates:
+        host = np.bincount(labels[rows]).argmax()
+        inner = np.flatnonzero((labels == host) & (reach < cutoff))[:MAX_GRAPH_ROWS]
+        both, span = np.r_[inner, rows], np.median(reach[rows]) - cutoff
+        if len(inner) >= MIN_ROWS and span > 0:
+            scores = 2 * (reach[both] - cutoff).clip(0) / span - 1
+            valley = deepest_valley(scores, len(candidates))
+            if valley.pvalue <= alpha:
+                labels[rows] = labels.max() + 1
+                borders.append(Border((inner, rows), both, scores, valley))
+    return Clustering(labels, borders, min([found.pvalue, *(b.valley.pvalue for b in borders)]))
+
+
+def _with_axes(found: Clustering, points: Floats, alpha: float, n_total: int) -> Clustering:
+    """Split each cluster that falls apart along a direction of too little variance for the graph."""
+    labels, borders, pvalue = found.labels.copy(), list(found.borders), found.pvalue
+    for cluster in np.flatnonzero(np.bincount(labels) >= 2 * MIN_ROWS):
+        rows = np.flatnonzero(found.labels == cluster)
+        if parts := _by_axes(points, rows, alpha, n_total):
+            if parts.borders:
+                parts = _with_axes(parts, points[rows], alpha, n_total)
+            labels[rows] = np.where(parts.labels, labels.max() + parts.labels, cluster)
+            borders += [border.within(rows) for border in parts.borders]
+            pvalue = min(pvalue, parts.pvalue)
+    return Clustering(labels, borders, pvalue)
+
+
+def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clustering | None:
+    """Cluster some rows in the plane of their two most two-humped axes, if the first has a valley.
+
+    The plane only proposes. A projection may fold, so the groups must be convex in the data too.
+    """
+    known = points[rows[:MAX_GRAPH_ROWS]]
+    spectrum = compute_spectrum(known)
+    offsets = known - spectrum.mean
+    whitening, axes = candidate_axes(offsets, spectrum)
+    multiplicity = axes.shape[1] * n_total / len(rows)
+    axis, lower, upper = most_two_humped(offsets, axes)
+    if deepest_valley(rescaled(offsets @ axis, lower, upper), multiplicity).pvalue > alpha:
+        return None
+    plane = (points[rows] - spectrum.mean) @ np.column_stack(
+        [axis, *second_axis(offsets, axes, axis)]
+    )
+    view = plane[: len(known)]
+    views = [view, *signal_views(unit_scores(known, spectrum), spectrum)]
+    graph = CellGraph(np.hstack([offsets @ whitening, view]), neighbors_of(view), views)
+    found = _by_graph(graph, alpha, multiplicity, convex=True)
+    return found._replace(labels=_extended(found.labels, graph.members, plane)[0])
