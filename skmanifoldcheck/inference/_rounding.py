@@ -44,7 +44,7 @@ def _spread(column: Floats, other_step: float, rng: np.random.Generator) -> Floa
     steps = np.diff(levels)
     # A level reaches halfway to the next, but no further than the step on its other side, lest it
     # fill a real gap. Two levels show no grid of their own, and borrow that of the other columns.
-    first, last = steps[[0, -1]] if len(steps) > 1 else (2 * other_step,) * 2
+    first, last = steps[[0, -1]] if len(steps) > 1 else (2 * other_step or 1e-6 * steps[0],) * 2
     down, up = np.r_[first, steps], np.r_[steps, last]
     below, above = np.minimum(down / 2, up), np.minimum(up / 2, down)
     # A pile at the lowest level, like the zero of log counts, stands for all below the next.

@@ -86,6 +86,4 @@ def stratified(labels: Indices, limit: int) -> Indices:
     order, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(labels)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    return np.flatnonzero(
-        ranks < max(1, np.searchsorted(np.bincount(ranks).cumsum(), limit, "right"))
-    )
+    return np.flatnonzero(ranks < max(1, int(np.sum(np.bincount(ranks).cumsum() <= limit))))

@@ -6,21 +6,15 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
-from scipy.stats import binom
-from sklearn.datasets import load_iris
+from scipy.stats import norm
+from sklearn.datasets import load_digits, load_iris, load_wine
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import scale
 
 from skmanifoldcheck.datasets import make_shape
 from skmanifoldcheck.inference import cluster_test
-from skmanifoldcheck.inference._ties import spread_ties
-from skmanifoldcheck.inference.clusters._clusters import _mend, _Piece
-from skmanifoldcheck.inference.clusters._valleys import (
-    _log_likelihood_ratio,
-    deepest_valley,
-    discriminant,
-)
 
 R = np.random.default_rng
 
@@ -47,6 +41,13 @@ def bumps(rng):
     return rows + rng.normal(scale=0.02, size=rows.shape)
 
 
+def rare_answer(rng):
+    answers = make_shape("ratings", 800, random_state=rng).X
+    avoided = np.flatnonzero(answers[:, 0] == 3)[1:]
+    answers[avoided, 0] = rng.choice([2, 4], len(avoided))
+    return answers
+
+
 ONE_PIECE = {
     "many columns": lambda rng: rng.normal(size=(150, 50)),
     "wide": lambda rng: rng.normal(size=(40, 300)),
@@ -59,6 +60,13 @@ ONE_PIECE = {
     ],
     "turned lattice": shape("lattice", n_features=4),
     "winding curve": bumps,
+    "bent sheet": lambda rng: np.sin(rng.uniform(-1, 1, (500, 2)) @ rng.normal(0, 1.5, (2, 30))),
+    "even steps": lambda rng: np.cos(
+        np.outer(np.arange(120) / 19.1, 1 + rng.integers(6, size=60)) + 6 * rng.random(60)
+    ),
+    "one rare answer": rare_answer,
+    "coin flips": lambda rng: rng.integers(2, size=(400, 5)),
+    "hidden ring": shape("hidden_ring"),
     **{
         name: shape(name)
         for name in (
@@ -109,26 +117,6 @@ def test_clusters_are_counted_and_labelled(name, options):
 def test_few_rows_many_clusters_and_many_columns(sizes, n_features):
     X, labels = blobs(sizes, n_features, separation=12)
     assert adjusted_rand_score(labels, cluster_test(X).labels) == 1
-
-
-def test_a_valley_must_be_deep_however_many_rows_there_are():
-    assert cluster_test(blobs([1500, 1500], 2, separation=3)[0]).count == 1
-    assert cluster_test(blobs([1500, 1500], 2, separation=4.8)[0]).count == 2
-
-
-def test_one_percent_of_a_long_table_is_found_in_a_sample():
-    X, labels = blobs([49_500, 500], 10)
-    result = cluster_test(X)
-    assert result.n_rows_used < 5000
-    assert result.plane.shape == (50_000, 2)
-    assert adjusted_rand_score(labels, result.labels) > 0.98
-
-
-def test_the_halves_of_a_small_cluster_are_rejoined():
-    X, labels = blobs([900, 50, 50])
-    labels[(labels == 2) & (X[:, 3] > 0)] = 3
-    pieces = [_Piece(X[labels == k], np.flatnonzero(labels == k)) for k in range(4)]
-    assert sorted(len(piece.rows) for piece in _mend(pieces, 3.0, None)) == [50, 50, 900]
 
 
 def test_iris_is_setosa_and_the_rest():
@@ -197,7 +185,7 @@ def test_wide_sparse_rows():
     np.testing.assert_array_equal(cluster_test(wide).labels, labels)
 
 
-@pytest.mark.parametrize("X", [np.ones((50, 3)), np.eye(2), np.eye(3).repeat(30, axis=0)])
+@pytest.mark.parametrize("X", [np.ones((50, 3)), np.eye(2), np.eye(3).repeat(2, axis=0)])
 def test_too_few_distinct_rows_are_one_cluster(X):
     result = cluster_test(X)
     assert (result.count, result.pvalue, result.plane.shape) == (1, 1, (len(X), 2))
@@ -219,34 +207,83 @@ def test_bad_input_is_named():
         cluster_test(X)
 
 
-def test_rounding_is_undone_but_a_gap_is_kept():
-    values = np.r_[R(0).integers(3, size=300), 20 + R(1).integers(3, size=300)][:, None] * 1.0
-    spread, rows = spread_ties(values, R(0))
-    assert len(np.unique(spread)) == 600
-    assert np.abs(spread - values[rows]).max() <= 1
+def test_a_shallow_valley_counts_when_the_rows_prove_it_but_a_negligible_one_never():
+    assert cluster_test(blobs([40, 40], 2, separation=3.3)[0]).count == 1
+    assert cluster_test(blobs([2000, 2000], 2, separation=3.3)[0]).count == 2
+    assert cluster_test(blobs([3000, 3000], 2, separation=2.4)[0]).count == 1
 
 
-def test_the_likelihood_ratio_bounds_the_binomial_tail():
-    inside, flank = np.indices((15, 40))
-    for odds in (0.3, 1, 4):
-        tail = binom.cdf(inside, inside + flank, odds / (1 + odds))
-        bound = np.exp(-_log_likelihood_ratio(inside, flank, np.array(odds)))
-        assert np.all(tail <= bound + 1e-9)
-        np.testing.assert_allclose(bound[0], tail[0])
+def test_a_border_has_the_true_ratio_in_its_interval_and_shows_its_rows():
+    X, labels = blobs([1000, 1000], separation=4)
+    result = cluster_test(X)
+    (border,) = result.borders.itertuples()
+    assert (border.a, border.b, border.status, border.pvalue) == (0, 1, "separate", result.pvalue)
+    assert border.ratio_low < border.ratio < border.ratio_high < 1
+    # Windows have some width, so they blur the ratio of the two points a little.
+    assert border.ratio_low < 1.35 * 2 * norm.pdf(2) / norm.pdf(0) < border.ratio_high
+    rows, scores, (low, high) = result.scores(1, 0)
+    assert abs(np.corrcoef(scores, labels[rows])[0, 1]) > 0.85
+    assert -0.8 < low < high < 0.8
 
 
-def test_the_valley_counts_the_rows_in_its_windows():
-    positions = R(0).normal(scale=0.2, size=300) + np.arange(300) % 2
-    valley = deepest_valley(positions)
-    counts = [
-        np.sum((positions > a) & (positions <= b)) for a, b in (valley.window, *valley.flanks)
-    ]
-    assert counts == [valley.n_inside, *valley.n_flanks]
+def test_stability_and_borderline_tell_a_clear_cluster_from_a_doubtful_one():
+    clear = cluster_test(blobs([60, 60, 60])[0])
+    assert len(clear.borders) == 3
+    assert clear.stability.min() > 0.95
+    assert not clear.borderline
+    X = blobs([40, 40], separation=5.5)[0]
+    doubtful = cluster_test(X, alpha=1.5 * cluster_test(X).pvalue)
+    assert (doubtful.count, doubtful.borderline) == (2, True)
+    assert doubtful.stability.max() < 0.7
 
 
-def test_a_ruler_cannot_part_random_labels_by_overfitting():
-    points, second = R(0).normal(size=(50, 32)), np.arange(50) % 2 == 1
-    ruler, positions = discriminant(points, second, np.ones(50, dtype=bool))
-    seen = ruler._replace(unit=1.0)(points)
-    assert np.corrcoef(seen, second)[0, 1] > 0.6
-    assert deepest_valley(positions) is None
+@pytest.mark.parametrize("n_rare", [30, 500])
+def test_a_rare_group_in_a_long_table_is_found(n_rare):
+    X, labels = blobs([60_000, n_rare], 10, separation=20)
+    result = cluster_test(X)
+    assert result.n_rows_used == len(X)
+    assert result.plane.shape == (len(X), 2)
+    np.testing.assert_array_equal(result.labels, labels)
+
+
+def test_a_long_heavy_tail_is_no_cluster():
+    assert cluster_test(R(0).standard_t(2, size=(20_000, 4))).count == 1
+
+
+def test_a_group_is_found_however_far_away_it_is():
+    X, labels = blobs([400, 20], separation=1e7)
+    np.testing.assert_array_equal(cluster_test(X).labels, labels)
+
+
+@pytest.mark.parametrize("change", [lambda X: X, scale])
+def test_two_groups_in_a_two_valued_column(change):
+    labels = np.arange(300) >= 180
+    X = np.c_[30 * labels, R(0).normal(size=(300, 3))]
+    np.testing.assert_array_equal(cluster_test(change(X)).labels, labels)
+
+
+@pytest.mark.parametrize("n_features", [1, 2, 5])
+def test_two_piles_of_copies(n_features):
+    labels = np.arange(100) >= 60
+    X = R(0).normal(size=(2, n_features))[labels.astype(int)]
+    np.testing.assert_array_equal(cluster_test(X).labels, labels)
+
+
+@pytest.mark.parametrize("form", ["sparse", "precomputed"])
+def test_groups_in_alternating_rows_of_a_wide_table(form):
+    labels = np.arange(1000) % 2
+    X = R(0).normal(size=(1000, 200)) + 3 * labels[:, None]
+    table, metric = (
+        (sparse.csr_array(X), "euclidean") if form == "sparse" else (squareform(pdist(X)), form)
+    )
+    np.testing.assert_array_equal(cluster_test(table, metric=metric).labels, labels)
+
+
+def test_real_tables_have_one_answer_whatever_the_seed_and_the_order():
+    X, digits = load_digits(return_X_y=True)
+    order = R(0).permutation(len(X))
+    first, second = cluster_test(X), cluster_test(X[order], random_state=1)
+    assert adjusted_rand_score(first.labels[order], second.labels) == 1
+    assert adjusted_rand_score(digits, first.labels) > 0.8
+    X, wines = load_wine(return_X_y=True)
+    assert adjusted_rand_score(wines, cluster_test(scale(X)).labels) > 0.4

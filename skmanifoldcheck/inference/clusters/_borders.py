@@ -142,7 +142,7 @@ def _breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:
     A ring seen from the side has few rows in its middle, but they lie as close together as any.
     So the close neighbours of the rows there are compared with the number due to so few.
     """
-    own, (indices, distances) = scores[rows], (part[rows] for part in neighbors)
+    own, indices, distances = scores[rows], neighbors.indices[rows], neighbors.distances[rows]
     in_slab = np.abs(scores[indices] - own[:, None]) < SLAB
     mass = np.diff(np.searchsorted(np.sort(own), np.add.outer(own, [-SLAB, SLAB])))[:, 0] - 1
     breadth = np.ones(2)
@@ -162,8 +162,8 @@ def _weakness(border: Border) -> tuple[float, float]:
 
 def _facing(left: list[Group], right: list[Group]) -> Iterator[tuple[Group, Group]]:
     """The strongly linked pairs of pieces, strongest first; if none are linked, the nearest."""
-    sides = ([p for p in side if len(p) >= MIN_ROWS] or side for side in (left, right))
-    pairs = list(product(*sides))
+    left, right = ([p for p in side if len(p) >= MIN_ROWS] or side for side in (left, right))
+    pairs = list(product(left, right))
     links = np.array([a.link(b) for a, b in pairs])
     if not links.any():
         yield min(pairs, key=lambda pair: np.linalg.norm(pair[0].center - pair[1].center))

@@ -36,7 +36,7 @@ class CellGraph:
     ) -> None:
         self.points, self.views = points, views
         k = max(N_LOCAL, len(points) // 4)  # more would reach across the gaps of a short table
-        self.neighbors = Neighbors(*(part[:, :k] for part in neighbors))
+        self.neighbors = Neighbors(neighbors.indices[:, :k], neighbors.distances[:, :k])
         weights = _shared_neighbors(self.neighbors.indices)
         cells = _communities(weights, labels)
         members = sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))))

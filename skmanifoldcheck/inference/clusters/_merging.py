@@ -41,7 +41,7 @@ def merge(start: list[Group], judge: Judge = lambda *_: None, alpha: float = 0.0
     )
     links += 1e-9 * (nearest | nearest.T)
     held: dict[tuple[Group, Group], Border] = {}
-    failed = []
+    failed: list[Border] = []
     while True:
         first, second = np.nonzero(np.triu(links > 0, 1))
         order = np.argsort(

@@ -84,7 +84,7 @@ def _with_remote(found: Clustering, graph: CellGraph, points: Floats, alpha: flo
     cells = [r for r in graph.members if len(r) >= min(2 * MIN_ROWS, largest[found.labels[r[0]]])]
     labels, nearest = _extended(found.labels, cells, points)
     centers = np.array([points[rows].mean(axis=0) for rows in cells])
-    blocks = row_blocks(*points.shape, budget=2**17)
+    blocks = row_blocks(len(points), points.shape[1], budget=2**17)
     reach = np.concatenate(
         [np.linalg.norm(points[b] - centers[nearest[b]], axis=1) for b in blocks]
     )
@@ -124,7 +124,7 @@ def _with_outlying(
 
 
 def _with_axes(found: Clustering, points: Floats, alpha: float, n_total: int) -> Clustering:
-    """Split each cluster that falls apart along a direction of too little variance for the graph."""
+    """Split each cluster that falls apart along a direction of too little variance to show."""
     labels, borders, pvalue = found.labels.copy(), list(found.borders), found.pvalue
     for cluster in np.flatnonzero(np.bincount(labels) >= 2 * MIN_ROWS):
         rows = np.flatnonzero(found.labels == cluster)

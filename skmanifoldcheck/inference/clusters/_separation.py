@@ -60,7 +60,7 @@ class SeparationTest:
     def pairs(self) -> pd.DataFrame:
         """A row for each pair of groups ``a`` and ``b``, on the valley that decides it.
 
-        ``status`` is ``"separate"`` if a valley is shown, with no way round it through other groups;
+        ``status`` is ``"separate"`` if a valley is shown, with no way round it through others;
         ``"connected"`` if one is ruled out, directly or along a chain of groups; else
         ``"undecided"``. ``ratio`` is the density in the valley over that of the lower peak beside
         it, between ``ratio_low`` and ``ratio_high``, and ``pvalue`` is for a ratio of 1. The valley

@@ -57,8 +57,9 @@ def discriminant_scores(points: Floats, first: Indices, second: Indices, curved:
     """Every row's signed distance from the border of two groups, in their standard deviations.
 
     The border is a plane, from a ridge regression of the group on the coordinates; or if ``curved``
-    a sphere, from one on their squared length too. A row of either group is placed by the fit that leaves it out, since in many
-    columns a plane can part any rows that it has seen. The second group's side is positive.
+    a sphere, from one on their squared length too. A row of either group is placed by the fit that
+    leaves it out, since in many columns a plane can part any rows that it has seen. The second
+    group's side is positive.
     """
     rows = np.r_[first, second]
     side = np.repeat([0, 1], [len(first), len(second)])
