@@ -155,7 +155,8 @@ class MixtureDisplay(_DensityDisplay):
         values = validate_table(mixture, X, reset=False)[:, column]
         low, high = mixture.support_[column]
         grid = _midpoints((low, high), _N_POINTS)
-        shapes = zip(mixture.weights_, mixture.a_[:, column], mixture.b_[:, column], strict=True)
+        inner = mixture.weights_ * (1 - mixture.component_mass_[:, column].sum(axis=1))
+        shapes = zip(inner / inner.sum(), mixture.a_[:, column], mixture.b_[:, column], strict=True)
         parts = {
             f"Component {k} ({weight:.0%})": weight * stats.beta.pdf(grid, a, b, low, high - low)
             for k, (weight, a, b) in enumerate(shapes)

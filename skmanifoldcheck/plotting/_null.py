@@ -85,18 +85,28 @@ class BorderDisplay(ChartDisplay):
         -------
         display : BorderDisplay
         """
+        return cls.of(result, a, b, **options).plot(ax)
+
+    @classmethod
+    def of(
+        cls, result: Any, a: Any = 0, b: Any = 1, *, names: Sequence[str] = (), **options: Any
+    ) -> Self:
+        """As `from_result`, but draw nothing yet. ``names`` are those of the clusters."""
         profile = result.scores(a, b)
         drawn: dict[str, Any] = {"valley": profile.valley}
         if hasattr(result, "borders"):
-            drawn["labels"] = np.char.add("Cluster ", result.labels[profile.rows].astype(str))
-        return cls(profile.scores, **drawn | options).plot(ax)
+            names = names or [f"cluster {number}" for number in range(result.count)]
+            own = result.labels[profile.rows]
+            drawn["labels"] = np.select([own == a, own == b], [names[a], names[b]], "others")
+            drawn["colors"] = {"others": PALE}
+        return cls(profile.scores, **drawn | options)
 
     def chart(self) -> Chart:
         scores = np.asarray(self.scores, dtype=float)
         edges = self._edges(scores)
         band = Band(*self.valley, name="Where the valley was tested", color=RED, opacity=0.16)
         stacked, heights = [], np.zeros(len(edges) - 1)
-        for name, rows, color, _ in groups(self.labels, len(scores))[::-1]:
+        for name, rows, color, _ in groups(self.labels, len(scores)):
             heights = heights + np.histogram(scores[rows], edges)[0]
             stacked.append(
                 Bars(edges, heights, name=name, color=(self.colors or {}).get(name, color))
@@ -189,7 +199,7 @@ class NullDisplay(ChartDisplay):
                 [f"{noun} {k + 1}" for k in range(len(getattr(result, "ratio", ())))],
             )
         else:
-            source = pairs.dropna(subset="ratio").nlargest(_MAX_RATIOS, "ratio")
+            source = pairs[pairs.adjacent].nlargest(_MAX_RATIOS, "ratio")
             labels = [f"{a} | {b}" for a, b in zip(source.a, source.b, strict=True)]
         if not labels:
             return cls(result.statistic, **{"threshold": result.threshold} | options)

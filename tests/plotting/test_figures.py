@@ -15,6 +15,7 @@ from skmanifoldcheck.datasets import make_paper_spectrum, make_shape
 
 PAPER = make_paper_spectrum(random_state=0)
 RING = make_shape("ring", 100, random_state=0).X
+BLOBS = np.random.default_rng(0).normal(size=(450, 3)) + np.repeat(9 * np.eye(3, k=-1), 150, axis=0)
 
 
 def test_the_papers_threshold_elbow_and_median(ax):
@@ -78,12 +79,41 @@ def test_a_mixture_is_drawn_in_the_datas_units_without_its_boundary_mass(ax):
     assert "Data, less 10.0% on the edges" in display.artists_
 
 
-@pytest.mark.parametrize("test", [inference.loop_test, inference.cluster_test])
-def test_a_statistic_and_its_null_are_both_in_view(test, ax):
-    result = test(RING)
-    *null, statistic = plotting.NullDisplay.from_result(result, ax=ax).artists_.values()
-    low, high = ax.get_xlim()
-    assert null and low <= statistic.get_offsets()[0, 0] == result.statistic <= high
+def test_a_test_that_finds_nothing_is_drawn_within_chance(ax):
+    result = inference.cluster_test(RING)
+    chance, statistic = plotting.NullDisplay.from_result(result, ax=ax).artists_.values()
+    assert statistic.get_offsets()[0, 0] == result.statistic < chance.get_width()
+
+
+def test_each_border_is_drawn_with_its_interval_below_the_null(ax):
+    result = inference.cluster_test(BLOBS)
+    null, intervals, ratios = plotting.NullDisplay.from_result(result, ax=ax).artists_.values()
+    borders = result.borders[result.borders.adjacent].sort_values("ratio", ascending=False)
+    assert len(borders) == 2
+    assert_allclose(ratios.get_offsets()[:, 0], borders.ratio)
+    ends = np.array(intervals.get_segments())[..., 0]
+    assert_allclose(ends, borders[["ratio_low", "ratio_high"]])
+    assert ends.max() < null.get_xdata()[0] == 1
+
+
+@pytest.mark.parametrize("is_labelled", [False, True])
+def test_a_borders_histogram_dips_where_its_valley_is_marked(is_labelled, ax):
+    X, labels = BLOBS[:300], np.repeat(["a", "b"], 150)
+    result = inference.separation_test(X, labels) if is_labelled else inference.cluster_test(X)
+    display = plotting.BorderDisplay.from_result(result, *"ab" * is_labelled, ax=ax)
+    heights, edges, _ = ax.patches[1].get_data()
+    low, high = display.valley
+    inside = heights[(edges[1:] > low + 1e-9) & (edges[:-1] < high - 1e-9)]
+    peaks = heights[edges[1:] <= low].max(), heights[edges[:-1] >= high].max()
+    assert heights.sum() >= 294 and inside.mean() < 0.3 * min(peaks)
+
+
+def test_a_judged_map_is_drawn_with_its_gaps(ax):
+    check = inference.check_embedding(BLOBS, BLOBS[:, :2])
+    drawn = plotting.MapDisplay.from_result(check, ax=ax).artists_
+    gaps = drawn["\N{CHECK MARK} real gap (2)"].get_segments()
+    assert_allclose(gaps, np.stack([np.vstack(check.gaps.start), np.vstack(check.gaps.end)], 1))
+    assert [len(drawn[cluster].get_offsets()) for cluster in "012"] == [150] * 3
 
 
 def test_the_dimension_is_read_at_the_marked_scale(ax):

@@ -50,12 +50,12 @@ class Line(_Points):
 
 @dataclass(frozen=True, eq=False)
 class Tags(Mark):
-    """A short text for each of some points: on it if it is a ``badge``, else beside it."""
+    """A short text for each of some points: beside it, or on a ``badge`` of that radius."""
 
     points: np.ndarray
     texts: Sequence[str]
     _: KW_ONLY
-    badge: bool = False
+    badge: float = 0
 
     def extent(self) -> tuple[ArrayLike, ArrayLike]:
         return self.points[:, 0], self.points[:, 1]

@@ -149,8 +149,10 @@ def _draw_badges(parent: Element, tags: Tags, x: Span, y: Span) -> Element:
     for a, b, text in zip(
         x.place(tags.points[:, 0]), y.place(tags.points[:, 1]), tags.texts, strict=True
     ):
-        _add(group, "circle", cx=a, cy=b, r=6.5, stroke="#fff")
-        _add(group, "text", x=a, y=b + 3.2, font_size=9, fill="#fff").text = text
+        _add(group, "circle", cx=a, cy=b, r=tags.badge, stroke="#fff")
+        _add(
+            group, "text", x=a, y=b + tags.badge / 2, font_size=1.4 * tags.badge, fill="#fff"
+        ).text = text
     return group
 
 

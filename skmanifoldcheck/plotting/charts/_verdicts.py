@@ -1,51 +1,60 @@
 """The marks that a check leaves on the map that it judged."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.plotting.charts._marks import Lines, Mark, Tags
 
-# A sign and a dash go with each colour, so that none is needed to read the marks.
+_MAX_JOINS = 3  # more circles would hide the map
+_MANY = 8  # past this, signs are drawn small
+
+
+class _Look(NamedTuple):
+    """A sign and a dash go with each colour, so that none is needed to read the marks."""
+
+    sign: str
+    color: str
+    dash: str
+
+
 _STATUSES = {
-    "real": ("\N{CHECK MARK}", "#00795a", "-"),
-    "unconfirmed": ("?", "#a56a00", ":"),
-    "invented": ("\N{MULTIPLICATION X}", "#c4231b", "--"),
+    "real": _Look("\N{CHECK MARK}", "#00795a", "-"),
+    "unconfirmed": _Look("?", "#a56a00", ":"),
+    "invented": _Look("\N{MULTIPLICATION X}", "#c4231b", "--"),
 }
 
 
 def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
-    """An `EmbeddingCheck`'s gaps, rings and false joins, on two axes of its map."""
-    marks: list[Mark] = []
-    for status, (sign, color, dash) in _STATUSES.items():
+    """An `EmbeddingCheck`'s gaps, rings and worst false joins, on two axes of its map."""
+    marks = []
+    for status, look in _STATUSES.items():
         gaps, rings = (table[table.status == status] for table in (check.gaps, check.rings))
         if len(gaps):
             ends = np.stack([np.vstack(gaps.start), np.vstack(gaps.end)], axis=1)[..., axes]
-            name = _counted(sign, len(gaps), f"{status} gap")
-            marks.append(Lines(ends, name=name, color=color, dash=dash, width=1.2))
-            marks.append(Tags(ends.mean(axis=1), [sign] * len(gaps), color=color, badge=True))
-        marks += _circled(rings, axes, status, f"{status} ring")
-    joins = check.joins[check.joins.kind != "touch"]
-    return marks + _circled(joins, axes, "invented", "false join", sign="!")
+            marks += _signed(ends, ends.mean(axis=1), look, f"{status} gap ({len(gaps)})")
+        if len(rings):
+            marks += _circled(rings, axes, look, f"{status} ring ({len(rings)})")
+    if len(joins := check.joins[check.joins.kind != "touch"]):
+        count = f"worst {_MAX_JOINS} of {len(joins)}" if len(joins) > _MAX_JOINS else len(joins)
+        look = _STATUSES["invented"]._replace(sign="!")
+        marks += _circled(joins.nlargest(_MAX_JOINS, "share"), axes, look, f"false join ({count})")
+    return marks
 
 
-def _circled(
-    places: Any, axes: tuple[int, int], status: str, noun: str, sign: str = ""
-) -> list[Mark]:
-    if not len(places):
-        return []
-    usual, color, dash = _STATUSES[status]
-    sign = sign or usual
+def _circled(places: Any, axes: tuple[int, int], look: _Look, name: str) -> list[Mark]:
     turn = np.linspace(0, 2 * np.pi, 49)
-    circle = np.column_stack([np.sin(turn), np.cos(turn)])
-    paths = (
-        np.vstack(places.center)[:, None, axes] + places.radius.to_numpy()[:, None, None] * circle
+    circles = np.multiply.outer(
+        places.radius.to_numpy(), np.column_stack([np.sin(turn), np.cos(turn)])
     )
+    paths = np.vstack(places.center)[:, None, axes] + circles
+    return _signed(paths, paths[:, 0], look, name)
+
+
+def _signed(paths: Floats, spots: Floats, look: _Look, name: str) -> list[Mark]:
+    sign, color, dash = look
     return [
-        Lines(paths, name=_counted(sign, len(places), noun), color=color, dash=dash, width=1.2),
-        Tags(paths[:, 0], [sign] * len(places), color=color, badge=True),
+        Lines(paths, name=f"{sign} {name}", color=color, dash=dash, width=1.1),
+        Tags(spots, [sign] * len(spots), color=color, badge=6.5 if len(spots) <= _MANY else 4.8),
     ]
-
-
-def _counted(sign: str, count: int, noun: str) -> str:
-    return f"{sign} {noun} ({count})"

@@ -30,7 +30,7 @@ from skmanifoldcheck.report.page._colorings import Coloring
 from skmanifoldcheck.report.page._figures import Figure, draw_chart
 
 METRIC_NAMES = {"euclidean": "Euclidean distance", "cosine": "cosine distance"}
-_MAX_BORDERS = 6
+_MAX_BORDERS = 4
 _MIN_COMPONENTS = 50
 _SERIES_ROWS = 120
 _SHEPARD_ROWS = 80
@@ -55,20 +55,11 @@ def of_finding(summary: Summary, finding: Finding, colorings: dict[str, Coloring
 
 def borders(summary: Summary, colors: list[str]) -> list[Figure]:
     """The rows across the shallowest borders, which are those most open to doubt."""
-    test: Any = summary.check.clusters  # INTERIM
-    figures = []
-    if not hasattr(test, "borders"):  # INTERIM
-        return []
-    names = np.array([shorten(name, 40) for name in summary.cluster_names])
-    pairs = test.borders[test.borders.status == "separate"].nlargest(_MAX_BORDERS, "ratio")
-    for pair in pairs.itertuples():
-        profile = test.scores(pair.a, pair.b)
-        display = BorderDisplay(
-            profile.scores,
-            valley=profile.valley,
-            labels=names[test.labels[profile.rows]],
-            colors=dict(zip(names.tolist(), colors, strict=True)),
-        )
+    test, figures = summary.check.clusters, []
+    names = [shorten(name, 40) for name in summary.cluster_names]
+    for pair in test.borders[test.borders.adjacent].nlargest(_MAX_BORDERS, "ratio").itertuples():
+        display = BorderDisplay.of(test, pair.a, pair.b, names=names)
+        display.colors = dict(zip(names, colors, strict=True)) | (display.colors or {})
         title = f"The border between clusters {pair.a} and {pair.b}"
         figures.append(draw_chart(display.chart(), title, _depth(pair), height=220))
     return figures
@@ -145,7 +136,7 @@ def circle(summary: Summary) -> Figure:
 
 def _depth(pair: Any) -> str:
     return (
-        f"The valley has {pair.ratio:.0%} of the density of the lower peak "
+        f"The valley is {pair.ratio:.0%} of the lower peak "
         f"({pair.ratio_low:.0%} to {min(pair.ratio_high, 1):.0%})."
     )
 

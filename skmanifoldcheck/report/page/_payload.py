@@ -78,7 +78,7 @@ class Payload:
 
     def _table(self) -> list[tuple[str, np.ndarray]]:
         lines = self.summary.source.lines
-        first = [] if lines is None else [("file_row", np.asarray(lines))]
+        first = [] if lines is None else [("file_row", lines)]
         return [*first, *self.summary.row_table().items()]
 
     def _add_column(self, values: np.ndarray, exact: bool = False) -> int:

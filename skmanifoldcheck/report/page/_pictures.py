@@ -1,7 +1,6 @@
 """Which picture goes where on the page, and what it is called. No plane is drawn twice."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 from scipy.spatial import procrustes
@@ -39,7 +38,8 @@ class Pictures:
         self._payload = payload
         self._summary = summary = payload.summary
         self._drawn: dict[str, Floats] = {}  # by title, the shown rows as they appear
-        self._done: set[Any] = set()
+        self._seen_in: list[str] = []
+        self._has_voids = False
         self._kinds = [finding.kind for finding in summary.findings]
         self._usual = self._first_of("label", "cluster", "angle0", "plain")
 
@@ -58,7 +58,7 @@ class Pictures:
             return [first, self._draw(better._replace(title=f"A better map: {better.title}"))]
         note = "It is no better: no map that was tried misleads less than the judged one."
         others = (self._tsne("euclidean"), self._components())
-        other = next((plane for plane in others if not self.twin_of(plane)), None)
+        other = next((plane for plane in others if not self._twin_of(plane)), None)
         if other is None:
             return [first]
         title = f"A second opinion: {other.title}"
@@ -77,8 +77,12 @@ class Pictures:
         checks = list(self._summary.checks.items())[1:]
         return self._new(self._checked(name, check, self._usual) for name, check in checks)
 
-    def of_finding(self, finding: Finding) -> list[Figure]:
-        """The figures in which a finding can be seen, less those that are already on the page."""
+    def of_finding(self, finding: Finding) -> tuple[list[Figure], list[str]]:
+        """New figures in which a finding can be seen, and the titles of such maps above it."""
+        self._seen_in = []
+        return self._figures_of(finding), list(dict.fromkeys(self._seen_in))
+
+    def _figures_of(self, finding: Finding) -> list[Figure]:
         summary, check = self._summary, self._summary.check
         match finding.kind:
             case "hidden_clusters":
@@ -90,11 +94,11 @@ class Pictures:
                 return self._new(map(self._loop, check.hidden_loops[:_MAX_HOLES]))
             case "loops":
                 return self._new(map(self._loop, range(min(check.loops.count, _MAX_HOLES))))
-            case "hidden_void" | "voids":
-                voids = [
-                    k for k in range(min(check.voids.count, _MAX_HOLES)) if self._once(("void", k))
+            case "hidden_void" | "voids" if not self._has_voids:
+                self._has_voids = True
+                return [
+                    self._draw(self._void(k)) for k in range(min(check.voids.count, _MAX_HOLES))
                 ]
-                return [self._draw(self._void(k)) for k in voids]
             case "fold":
                 return self._new([self._fold(finding)])
             case "ring_of_directions" | "groups_elsewhere" if view := view_of(summary, finding):
@@ -128,7 +132,7 @@ class Pictures:
     def circle(self) -> list[Figure]:
         return [charts.circle(self._summary)]
 
-    def twin_of(self, plane: Plane) -> str | None:
+    def _twin_of(self, plane: Plane) -> str | None:
         """The title of a drawn map that is this one but for a turn, a flip or a change of scale."""
         ours = self._appearance(plane)
         for title, theirs in self._drawn.items():
@@ -139,7 +143,13 @@ class Pictures:
         return None
 
     def _new(self, planes: Iterable[Plane]) -> list[Figure]:
-        return [self._draw(plane) for plane in planes if not self.twin_of(plane)]
+        figures = []
+        for plane in planes:
+            if twin := self._twin_of(plane):
+                self._seen_in.append(twin)
+            else:
+                figures.append(self._draw(plane))
+        return figures
 
     def _draw(self, plane: Plane, every_row: bool = False) -> Figure:
         if plane.faint is None:
@@ -155,11 +165,6 @@ class Pictures:
         return points / (
             np.where(spans > 0, spans, 1) if is_stretched(placed) else unit_scale(placed)
         )
-
-    def _once(self, key: Any) -> bool:
-        is_new = key not in self._done
-        self._done.add(key)
-        return is_new
 
     def _first_of(self, *keys: str | None) -> str:
         return next(key for key in keys if key in self._payload.colorings)
@@ -209,9 +214,10 @@ class Pictures:
         summary, view = self._summary, view_of(self._summary, finding)
         assert view is not None
         labels = summary.check.clusters.labels[summary.shown]
-        for points in self._drawn.values():
+        for title, points in self._drawn.items():
             placed = np.isfinite(points[:, 0])
             if not parts_better(view.coordinates[placed], points[placed], labels[placed]):
+                self._seen_in.append(title)
                 return []
         flat = view.axis_names == DIRECTIONS
         points = summary.check.clusters.plane if flat else self._of_shown(view.coordinates)

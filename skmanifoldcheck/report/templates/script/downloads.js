@@ -65,4 +65,3 @@ for (const button of all("[data-format]")) {
     saveFigure(button.closest("figure"), button.dataset.format),
   );
 }
-addEventListener("beforeprint", () => all("details").forEach((table) => (table.open = true)));

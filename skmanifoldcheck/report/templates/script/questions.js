@@ -104,7 +104,8 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-group], [data-rows], [data-coloring]");
   if (!button) return;
   const { group, rows, name, coloring } = button.dataset;
-  if (group) return selectGroup(group);
+  if (group) selectGroup(group);
+  if (button.matches("li")) return; // a legend is beside its map already
   let row = 0;
   if (rows)
     select(
