@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from skmanifoldcheck.inference import ShapeTest
+from skmanifoldcheck.inference.clusters import SeparationTest
 from skmanifoldcheck.inference.diagnostics import (
     FAULTS,
     BestMap,
@@ -113,7 +114,43 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
         )
 
 
-def _tested(test: ShapeTest, kind: str, claim: str, evidence: str, advice: str) -> Finding:
+def separation_finding(separation: SeparationTest | None) -> Iterator[Finding]:
+    if separation is None:
+        return
+    pairs, count = separation.pairs, separation.count
+    n_groups = len({*pairs["a"], *pairs["b"]})
+    own = pairs[pairs["adjacent"]]
+    connected, undecided = (
+        listed((f"{p.a} | {p.b}" for p in own[own["status"] == status].itertuples()), 5)
+        for status in ("connected", "undecided")
+    )
+    if count == n_groups:
+        claim = f"The {n_groups} labelled groups are {'both' if count == 2 else 'all'} separate"
+    elif count == 1:
+        claim = f"None of the {n_groups} labelled groups is shown to be separate"
+    else:
+        claim = f"The {n_groups} labelled groups form {count} separate sets"
+    evidence = [
+        f"A valley in density parts {(pairs['status'] == 'separate').sum():,} of the "
+        f"{counted(len(pairs), 'pair')}." * (count > 1),
+        f"A valley is ruled out between {connected}." * bool(connected),
+        f"The rows do not settle {undecided}." * bool(undecided),
+    ]
+    yield _tested(
+        separation,
+        "separation",
+        claim,
+        " ".join(filter(None, evidence)),
+        "Groups with no valley between them may still differ on average; treat them as regions of "
+        "one continuum."
+        if count < n_groups
+        else "Treat them as distinct groups.",
+    )
+
+
+def _tested(
+    test: ShapeTest | SeparationTest, kind: str, claim: str, evidence: str, advice: str
+) -> Finding:
     borderline = getattr(test, "borderline", False)
     sentence = claim + ("; this is borderline." if borderline else ".")
     return Finding(kind, sentence, evidence, advice, borderline=borderline)

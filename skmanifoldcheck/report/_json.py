@@ -37,6 +37,7 @@ def render_json(report: Summary) -> str:
         "clusters_by_label": None
         if report.contingency is None
         else report.contingency.to_dict("list"),
+        "separation": report.separation and report.separation.pairs,
         "explained_variance_ratio": report.spectrum.explained_variance_ratio,
         "singular_values": report.spectrum.singular_values,
         "gavish_donoho_threshold": paper.threshold,

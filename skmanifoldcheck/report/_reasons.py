@@ -33,8 +33,8 @@ class Reasons:
     @cached_property
     def _rows(self) -> Indices:
         """A sample that holds every cluster."""
-        count = max(_MAX_ROWS // self.reference.clusters.count, _MIN_PER_CLUSTER)
-        return self.reference.of_each_cluster(count)
+        limit = max(_MAX_ROWS, _MIN_PER_CLUSTER * self.reference.clusters.count)
+        return self.reference.of_each_cluster(limit)
 
     @cached_property
     def _columns(self) -> Indices:

@@ -13,6 +13,7 @@ from skmanifoldcheck import __version__
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.distances import metric_space
+from skmanifoldcheck.inference.clusters import MAX_GROUPS, SeparationTest, separate_groups
 from skmanifoldcheck.inference.diagnostics import (
     BestMap,
     EmbeddingCheck,
@@ -90,6 +91,7 @@ class Summary:
             *map(reasons.with_columns, say.shape_findings(check)),
             *reasons.one_column(),
             *reasons.repeated_column(),
+            *say.separation_finding(self.separation),
             *(
                 cautions.groups_elsewhere(self.scores[rows], groups[rows])
                 if groups is not None and is_principal
@@ -117,9 +119,15 @@ class Summary:
         return self.labels if self.labels is not None and self.labels.dtype.kind == "U" else None
 
     @cached_property
-    def separation(self) -> Any:
-        """`separation_test` on the labelled groups, or None if there are not two."""
-        return None
+    def separation(self) -> SeparationTest | None:
+        """`separation_test` on the labelled groups; None if there are too few or too many."""
+        if self.groups is None:
+            return None
+        codes, names = pd.factorize(pd.Series(self.groups).mask(self.groups == NO_LABEL), sort=True)
+        if not 2 <= len(names) <= min(MAX_GROUPS, self.n_samples // 2):
+            return None
+        sample, alpha = self.reference.sample, self.reference.alpha
+        return separate_groups(sample, codes, names=np.asarray(names), alpha=alpha)
 
     @cached_property
     def contingency(self) -> pd.DataFrame | None:

@@ -225,9 +225,9 @@ def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
         fold_share=fold_share,
         embedding=embedding,
         pieces=pieces,
-        gaps=_table(gaps, Gap._fields, unit),
-        rings=_table(rings, Ring._fields, unit),
-        joins=_table(evidence.joins, Join._fields, unit),
+        gaps=_table(gaps, Gap, unit),
+        rings=_table(rings, Ring, unit),
+        joins=_table(evidence.joins, Join, unit),
         hidden_loops=evidence.hidden_loops,
         clusters=reference.clusters,
         loops=reference.loops,
@@ -250,9 +250,11 @@ def _score(readings: dict[str, read.Reading], evidence: Evidence) -> float:
     return float(score * (1 - _MISLEADING_COST * bool(evidence.faults)))
 
 
-def _table(records: Sequence[tuple], columns: tuple[str, ...], unit: float) -> pd.DataFrame:
+def _table(records: Sequence[tuple], kind: type, unit: float) -> pd.DataFrame:
     """The records, with their places back in the map's own units."""
-    table = pd.DataFrame(records, columns=columns)
+    columns = kind.__annotations__
+    numeric = {name: dtype for name, dtype in columns.items() if dtype in (int, float)}
+    table = pd.DataFrame(records, columns=list(columns)).astype(numeric)
     for name in {"start", "end", "center", "radius"}.intersection(columns):
         table[name] = table[name] * unit
     return table

@@ -7,6 +7,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.inference.clusters import separate_groups
 from skmanifoldcheck.inference.diagnostics._islands import closest_pair, find_islands, fused, spread
 from skmanifoldcheck.inference.diagnostics._links import Links, Mask, Tie, tie
 from skmanifoldcheck.inference.diagnostics._reference import Reference
@@ -112,7 +113,17 @@ def _shown_apart(reference: Reference, islands: Indices) -> Mask:
     np.add.at(counts, (islands, reference.clusters.labels[reference.rows]), 1)
     shared = np.array([np.minimum(row, counts).sum(axis=1) for row in counts])
     sizes = counts.sum(axis=1)
-    return shared < _SHARED * np.minimum.outer(sizes, sizes)
+    apart = shared < _SHARED * np.minimum.outer(sizes, sizes)
+    if np.sum(~apart) == len(apart):
+        return apart
+    # The islands may be better candidates than any that the cluster test came up with.
+    labels = np.full(len(reference.sample.stand_ins), -1)
+    labels[reference.rows] = islands
+    merged = np.zeros(len(apart), dtype=np.intp)
+    merged[islands] = separate_groups(reference.sample, labels, alpha=reference.alpha).labels[
+        reference.rows
+    ]
+    return apart | (merged[:, None] != merged)
 
 
 def _nearest_first(plane: Floats, islands: Indices) -> list[tuple[int, int]]:

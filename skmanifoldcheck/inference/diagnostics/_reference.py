@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, child_seeds
 from skmanifoldcheck.distances import Metric, metric_space
-from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, prepare
-from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, prepare, stratified
+from skmanifoldcheck.inference.clusters import ClusterTest, find_clusters
 from skmanifoldcheck.inference.diagnostics._links import Links
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test, void_test
 
@@ -58,16 +57,15 @@ class Reference:
         k = min(_WIDE, len(self.rows) - 1)
         return Links(metric_space(self.points).neighbors(k, n_jobs=self.n_jobs).indices)
 
-    def of_each_cluster(self, count: int) -> Indices:
-        """Up to ``count`` random rows of every cluster."""
-        labels = pd.Series(self.clusters.labels[self.sample.rows])
-        return self.sample.rows[labels.groupby(labels).cumcount() < count]
+    def of_each_cluster(self, limit: int) -> Indices:
+        """About ``limit`` random rows, shared evenly among the clusters."""
+        return self.sample.rows[stratified(self.clusters.labels[self.sample.rows], limit)]
 
     def with_rarities(self, size: int, Y: Floats) -> Indices:
         """``size`` random rows, some of every cluster, and the farthest in the data and a map."""
         kept = [
             self.sample.rows[:size],
-            self.of_each_cluster(min(_RARE, size // self.clusters.count)),
+            self.of_each_cluster(min(_RARE * self.clusters.count, size)),
         ]
         for points in self.sample.coordinates, Y:
             with np.errstate(over="ignore"):
@@ -117,7 +115,7 @@ def analyse_table(
         X=X,
         metric=metric,
         sample=sample,
-        clusters=cluster_test(X, metric=metric, **options),
+        clusters=find_clusters(sample, **options),
         loops=loop_test(X, metric=metric, **options),
         voids=void_test(X, metric=metric, **options),
         alpha=alpha,
