@@ -44,9 +44,9 @@ class Screen:
             np.multiply(rough, -2, out=self._factors[block])
             self._factors[block, -1] = norms
 
-    def estimates(self, queries: Floats) -> np.ndarray:
-        """Rough values that rise with each query's distance to each point."""
-        return self._rough(queries)[0] @ self._factors.T
+    def estimates(self, queries: Floats, among: Indices) -> np.ndarray:
+        """Rough values that rise with each query's distance to each of some points."""
+        return self._rough(queries)[0] @ self._factors.take(among, axis=0).T
 
     def nearest(
         self, queries: Floats, k: int, among: Indices | None = None

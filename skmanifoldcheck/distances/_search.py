@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices, Table
-from skmanifoldcheck.distances._cells import Cells
+from skmanifoldcheck.distances._inverted_file import InvertedFile
 from skmanifoldcheck.distances._screen import Screen, smallest_sorted
 from skmanifoldcheck.distances._squared import SparsePoints
 
@@ -36,7 +36,7 @@ class PointIndex:
         self._points = points
         self._tree: KDTree | None = None
         self._screen: Screen | None = None
-        self._cells: Cells | None = None
+        self._cells: InvertedFile | None = None
         self._dimension: float | None = None
 
     def nearest(
@@ -52,7 +52,7 @@ class PointIndex:
         if approximate and n_points > _MAX_ALWAYS_EXACT and n_columns > 3:
             # Threads that each start threads of the BLAS only get in each other's way.
             with threadpool_limits(None if n_jobs in (None, 1) else 1, "blas"):
-                self._cells = self._cells or Cells(points, n_jobs)
+                self._cells = self._cells or InvertedFile(points, n_jobs)
                 return Neighbors(*self._cells.nearest(queries, k, n_jobs))
         if self._suits_tree(int(k)):
             self._tree = self._tree or KDTree(points)

@@ -9,7 +9,7 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.embedding._tree import Singles
 
-MAX_SHORT_ROWS = 10_000  # a longer table's map takes short cuts that cost it no neighbours
+MAX_SHORT_ROWS = 10_000  # a longer table's map takes short cuts
 MAX_PERPLEXITY_PER_NEIGHBOR = 0.75  # where a given graph has fewer neighbours than are wanted
 _MAX_NEWTON_STEPS = 60
 _NEGLIGIBLE = 1e-12
@@ -25,10 +25,10 @@ def conditional_matrix(
 ) -> sparse.csr_array:
     """Each row's choice among its neighbours, with rows and columns in the given order.
 
-    On a long table the farther half of them, with a tenth of the probability, is left out.
+    On a long table the farther ones, which hold about a tenth of the probability, are left out.
     """
     k = neighbor_count(perplexity, squares.indices.shape[1])
-    n_kept = k if len(order) <= MAX_SHORT_ROWS else neighbor_count(max(perplexity / 2, 5), k)
+    n_kept = k if len(order) <= MAX_SHORT_ROWS else min(k, max(15, round(1.2 * perplexity)))
     place = np.argsort(order).astype(np.int32)
     shape = len(order), n_kept
     indices, values = np.empty(shape, np.int32), np.empty(shape, np.float32)

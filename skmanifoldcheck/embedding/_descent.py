@@ -44,9 +44,9 @@ def descend(
     with ThreadPoolExecutor(n_threads) as pool:  # joblib takes longer to dispatch than a step
         objective = Divergence(P, pool if n_threads > 1 else None, n_threads)
         for step, factor in enumerate(_schedule(exaggeration, n_iter, verbose)):
-            # The repulsion changes slowly under exaggeration, and always on a long table.
-            is_slow = factor > 1 or len(points) > MAX_SHORT_ROWS
-            gradient = objective.gradient(points, factor, reuse=is_slow and step % 2 == 1)
+            # The repulsion changes slowly under exaggeration, and more slowly on a long table.
+            period = (2 if factor > 1 else 1) * (2 if len(points) > MAX_SHORT_ROWS else 1)
+            gradient = objective.gradient(points, factor, reuse=step % period > 0)
             _step(points, velocity, gradient, rates, factor)
         return points.astype(np.float64), objective.value(points)
 

@@ -52,7 +52,7 @@ def rows_used(n_rows: int, degree: int, coefficients: int, n_landmarks: int | st
 
 
 @dataclass(eq=False)
-class _Compass:
+class _CircularCoordinates:
     """Gives rows their angles. The costly part waits until the first rows come."""
 
     space: MetricSpace
@@ -175,7 +175,9 @@ class RipsPersistence(
         n_found = int(np.count_nonzero(deaths - births > _ROUND_OFF * deaths))
         # A random walk's distances jump wherever the graph happens to be thin.
         table = metric_space(X[self.landmarks_]) if self.metric in _SPECTRAL_METRICS else None
-        self._compass = _Compass(space, self.landmarks_, filtration.loops, n_found, table)
+        self._angles = _CircularCoordinates(
+            space, self.landmarks_, filtration.loops, n_found, table
+        )
         self._n_features_out = 2 * self.n_loops
         return self
 
@@ -196,8 +198,8 @@ class RipsPersistence(
         check_is_fitted(self)
         X = validate_table(self, X, reset=False, accept_sparse=True)
         angles = np.full((X.shape[0], self._n_features_out // 2), np.nan)
-        if self._compass.n_loops:
-            angles[:, : self._compass.n_loops] = self._compass.read(X)
+        if self._angles.n_loops:
+            angles[:, : self._angles.n_loops] = self._angles.read(X)
         if n_missing := np.isnan(angles[0]).sum():
             warnings.warn(
                 f"The fitted table has no loop to give an angle for {n_missing} of "
@@ -220,7 +222,7 @@ class RipsPersistence(
         if self.metric == "precomputed" and (len(X) != X.shape[1] or X.trace() > 1e-6 * X.max()):
             # Held-out rows come only as distances to fitted ones. By the triangle inequality, two
             # rows are at least as far apart as those differ, and about that far.
-            X = X[:, self._compass.space.landmarks(_N_PROFILE_COLUMNS).indices]
+            X = X[:, self._angles.space.landmarks(_N_PROFILE_COLUMNS).indices]
             scorer.set_params(metric="chebyshev")
         return scorer.fit(X)._prominence()
 
@@ -228,7 +230,7 @@ class RipsPersistence(
         birth, death = self.diagrams_[1][0] if len(self.diagrams_[1]) else (0, 0)
         if death - birth <= _ROUND_OFF * death:
             return 0.0
-        D = self._compass.space.pairwise(self.landmarks_)
+        D = self._angles.space.pairwise(self.landmarks_)
         tame = ~wild_radii(D[self.death_edges_[1][0, 0] == self.landmarks_][0])
         return float((death - birth) / D[np.ix_(tame, tame)].max(axis=1).min())
 
