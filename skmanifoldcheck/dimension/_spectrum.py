@@ -108,6 +108,17 @@ class Spectrum:
         """The rows' scores on the leading axes; X is a checked array or sparse matrix."""
         return centered_product(X, self.mean, self.axes[:n_components].T)
 
+    def isometric_rows(self, X: Table) -> Floats:
+        """The decomposed table X in ``numerical_rank`` columns, with all of its distances.
+
+        Of a wide table this is much quicker than `project`, but the columns are not its axes.
+        """
+        root = self.axes.gram_root() if isinstance(self.axes, WideAxes) else None
+        if root is None or root.shape[1] != self.numerical_rank:
+            return self.project(X, self.numerical_rank)
+        top = self.singular_values[0]
+        return root * (top * (np.linalg.norm(self.singular_values / top) / np.linalg.norm(root)))
+
     def log_density(self, X: Table, n_components: int) -> Floats:
         """Each row's log density under probabilistic PCA; X is a checked array or sparse matrix."""
         top, axes = self.singular_values[0], self.axes[:n_components]

@@ -41,6 +41,13 @@ class WideAxes:
             self._source = source if few else None
         return known[part]
 
+    def gram_root(self) -> Floats | None:
+        """Rows with the table's inner products, in no set unit; None once all axes are known."""
+        if (source := self._source) is None:
+            return None
+        factor, pivots, *_ = linalg.lapack.dpstrf(source[1], lower=True)
+        return np.tril(factor[:, : self._rank])[pivots.argsort()]
+
 
 def wide_svd(X: Table, origin: Floats, n_distinct: int) -> tuple[Floats, Floats | WideAxes, Floats]:
     """The singular values, axes and mean of a table that is no taller than wide."""

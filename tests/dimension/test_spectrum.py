@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.integrate import quad
+from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 
 from skmanifoldcheck import dimension
@@ -91,6 +92,8 @@ def test_the_leading_axes_of_a_wide_table_are_those_of_all_its_axes(copies):
     X = R(0).normal(size=(450, 600))[[*range(450), *range(copies)]]
     spectrum, theirs = compute_spectrum(X), PCA(5, svd_solver="full").fit(X)
     assert spectrum.numerical_rank == 449
+    assert_allclose(pdist(spectrum.isometric_rows(X)), pdist(X), atol=1e-9)
     assert_allclose(spectrum.axes[:5], theirs.components_, atol=1e-8)
     assert_allclose(spectrum.components[:5], theirs.components_, atol=1e-8)
     assert_allclose(spectrum.components @ spectrum.components.T, np.eye(len(X)), atol=1e-8)
+    assert_allclose(pdist(spectrum.isometric_rows(X)), pdist(X), atol=1e-9)
