@@ -129,7 +129,7 @@ class StandardizedSpace(EuclideanSpace):
         spans = np.ptp(X, axis=0)
         self._varies = spans > 0
         spans = spans[self._varies]
-        self._deviations = spans * (centered(X)[:, self._varies] / spans).std(axis=0, ddof=1)
+        self._deviations = spans * ((X - X[0])[:, self._varies] / spans).std(axis=0, ddof=1)
 
     def embed(self, X: Table) -> Table:
         X = dense_table(X, "a standardised distance")

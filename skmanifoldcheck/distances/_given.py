@@ -38,10 +38,11 @@ class ScipySpace(MetricSpace):
         invalid = ~(np.isfinite(distances) & (distances > -1e-12))
         if invalid.any():
             row, column = np.argwhere(invalid)[0]
+            value = distances[row, column]
             raise ValueError(
-                f"The metric gives {distances[row, column]} from row {row_numbers[row]} to row "
+                f"The metric gives {value} from row {row_numbers[row]} to row "
                 f"{np.arange(self.n_rows)[columns][column]}; a distance must be finite and not "
-                "negative."
+                f"negative.{' If it overflows, rescale the table.' if np.isinf(value) else ''}"
             )
         return np.maximum(distances, 0.0, out=distances)
 

@@ -20,6 +20,11 @@ def check_graph(graph: Table) -> sparse.csr_array:
             f"Row {own.argmax()} of the neighbour graph is not at distance 0 from itself; give "
             "distances, as with mode='distance', and not connectivities."
         )
+    if np.all(graph.max(axis=1).toarray() == 1) and np.mean(graph.data < 1) > 0.5:
+        raise ValueError(
+            "Every row of the neighbour graph has 1 as its largest entry, as UMAP's weights do; "
+            "give distances, such as obsp['distances'], and not connectivities."
+        )
     edges = sparse.coo_array(graph)
     others = edges.row != edges.col
     ends = edges.row[others], edges.col[others]

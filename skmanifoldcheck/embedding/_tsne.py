@@ -73,9 +73,8 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
     embedding_ : ndarray of shape (n_samples, n_components)
         The map.
     kl_divergence_ : float
-        The objective at the end, for the neighbours that were kept. It
-        falls as the perplexity rises whatever the data, so it
-        cannot choose one; use `score`.
+        The objective at the end, for the neighbours that were kept. It falls as the perplexity
+        rises whatever the data, so it cannot choose one; use `score`.
     perplexity_ : float
         The perplexity that was used.
     n_iter_ : int

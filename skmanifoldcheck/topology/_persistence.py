@@ -95,7 +95,7 @@ class RipsPersistence(
     n_landmarks : "auto", int or None, default="auto"
         The most rows to use, chosen to cover the table evenly. ``None`` uses every row, up to
         10,000 (1,000 with voids). ``"auto"`` uses every row up to 3,000 (500 with voids), and
-        1,000 (400) landmarks beyond. In degree 3 these limits are 253 and 150 rows, and they fall
+        1,000 (400) landmarks beyond. In degree 3 these limits are 252 and 150 rows, and they fall
         further with the degree.
     n_loops : int, default=1
         The number of loops, longest bar first, that `transform` gives an angle for.

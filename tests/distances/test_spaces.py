@@ -82,6 +82,13 @@ def test_extreme_units(scale):
     assert_allclose(metric_space(X * scale, "cosine").pairwise(), cosines)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("metric", ["correlation", "seuclidean", "mahalanobis"])
+def test_sums_near_the_largest_float_do_not_overflow(metric):
+    expected = metric_space(X, metric).pairwise()
+    assert_allclose(metric_space(X * 3e306, metric).pairwise(), expected)
+
+
 def test_neighbours_far_from_the_origin():
     far, near = metric_space(X + 1e9).neighbors(3), metric_space(X).neighbors(3)
     assert_array_equal(far.indices, near.indices)

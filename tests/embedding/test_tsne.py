@@ -268,6 +268,7 @@ def test_a_faulty_graph_is_named():
         "square": graph[:20],
         "not connectivities": kneighbors_graph(NEW, 10, include_self=True),
         "Negative": -graph,
+        "weights": graph.multiply(1 / graph.max(axis=1).toarray()).astype("f4"),
         "Row 0 has no neighbours": sparse.triu(graph).T,
     }
     for cause, faulty in faults.items():
