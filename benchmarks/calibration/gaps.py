@@ -1,7 +1,5 @@
 """Whether a table keeps its counts and verdict when 5% of its cells are removed at random."""
 
-from functools import partial
-
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn import datasets
@@ -35,36 +33,38 @@ def with_gaps(X, seed):
     return np.where(np.random.default_rng([seed, 1]).random(X.shape) < MISSING, np.nan, X)
 
 
-def both_results(draw, seed):
-    X = draw(seed)
-    return result(X, False), result(with_gaps(X, seed), False)
+def with_fewer_rows(X, seed):
+    """A control, which loses as much of the table and fills nothing."""
+    return X[np.random.default_rng([seed, 2]).random(len(X)) >= MISSING]
 
 
-def row(name, pairs, is_plain=False):
-    alarms = [rate([r[0] != (1, 0, 0) for r in side]) for side in zip(*pairs, strict=True)]
-    same_counts = rate([whole[0] == gappy[0] for whole, gappy in pairs])
-    same = rate([whole == gappy for whole, gappy in pairs])
-    return name, len(pairs), same_counts, same, *(alarms if is_plain else ("", ""))
+def compare(X, seed, standardize):
+    tables = (X, with_gaps(X, seed), with_fewer_rows(X, seed))
+    return [result(table, standardize) for table in tables]
+
+
+def row(name, draws, is_plain=False):
+    whole, gappy, _ = zip(*draws, strict=True)
+    alarms = [rate([counts != (1, 0, 0) for counts, _ in side]) for side in (whole, gappy)]
+    same = [rate([draw[0] == draw[k] for draw in draws]) for k in (1, 2)]
+    return name, len(draws), *same, *(alarms if is_plain else ("", ""))
 
 
 def rows(seeds, jobs):
     for title, names in (("no structure", PLAIN), ("clusters, loops or voids", STRUCTURED)):
         pooled = []
         for name in names:
-            draw = partial(generated, name)
-            pairs = Parallel(jobs)(delayed(both_results)(draw, seed) for seed in seeds)
-            pooled += pairs
-            yield row(name, pairs, names is PLAIN)
+            draws = Parallel(jobs)(delayed(compare)(generated(name, s), s, False) for s in seeds)
+            pooled += draws
+            yield row(name, draws, names is PLAIN)
         yield row(f"**all with {title}**", pooled, names is PLAIN)
     for name in ("iris", "wine", "breast_cancer"):
         X = getattr(datasets, f"load_{name}")().data
-        whole = result(X, "auto")
-        gappy = Parallel(jobs)(delayed(result)(with_gaps(X, seed), "auto") for seed in seeds)
-        yield row(name, [(whole, found) for found in gappy])
+        yield row(name, Parallel(jobs)(delayed(compare)(X, seed, "auto") for seed in seeds))
 
 
 if __name__ == "__main__":
     arguments = parse_arguments(__doc__, draws=20)
     seeds = range(arguments.seed, arguments.seed + arguments.draws)
-    header = ("Table", "Draws", "Same counts", "And verdict", "False alarms, whole", "With gaps")
-    print_table(header, rows(seeds, arguments.jobs))
+    header = ["Table", "Draws", "Same with gaps", "Same with fewer rows"]
+    print_table([*header, "False alarms, whole", "With gaps"], rows(seeds, arguments.jobs))

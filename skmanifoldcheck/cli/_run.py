@@ -9,8 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from skmanifoldcheck._jit import on_compile
-from skmanifoldcheck.report import ManifoldCheck
-from skmanifoldcheck.report._files import write_rows
+from skmanifoldcheck.report import ManifoldCheck, write_rows
 from skmanifoldcheck.tables import read_example, read_table
 
 _READING = ("transpose", "sheet", "header_row", "separator", "decimal", "encoding")

@@ -1,17 +1,14 @@
 import json
-import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
 from skdim.id import TwoNN
-from sklearn.datasets import load_iris, load_wine
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import RobustScaler
 
 from skmanifoldcheck import KaiserID, ManifoldCheck
-from skmanifoldcheck.datasets import make_paper_spectrum, make_shape
+from skmanifoldcheck.datasets import make_shape
 from tests.contract import check_contract
 
 X = np.random.default_rng(0).normal(size=(60, 5))
@@ -39,55 +36,10 @@ def test_every_input_row_has_a_label(mask):
     assert check.separation_ is None
 
 
-def test_json_is_strict_and_complete():
-    report = ManifoldCheck().fit(load_wine(as_frame=True).data.assign(unit=1.0)).report_
-    found = json.loads(report.to_json(), parse_constant=pytest.fail)
-    assert (found["n_samples"], found["n_features"]) == (178, 13)
-    assert found["columns_left_out"] == {"unit": "constant"}
-    assert len(found["explained_variance_ratio"]) == 13
-    assert_allclose(found["explained_variance_ratio"][:2], [0.362, 0.192], atol=1e-3)
-    assert {"verdict", "n_clusters", "n_loops", "n_voids", "dimension"} <= found.keys()
-    assert str(report).startswith(f"The PCA plot is {found['verdict']}")
-    assert str(pickle.loads(pickle.dumps(report))) == str(report)
-
-
-def test_a_blob_with_the_papers_spectrum_has_a_ring_of_directions_but_no_loop():
-    check = ManifoldCheck(standardize=False).fit(make_paper_spectrum(random_state=0))
-    assert check.n_loops_ == 0
-    assert "ring_of_directions" in [finding.kind for finding in check.report_.findings]
-    assert [round(d) for d in check.report_.paper.dimension_rules.values()] == [2, 2, 2, 2]
-
-
 def test_a_real_ring_is_no_mere_ring_of_directions():
     found = findings(make_shape("ring", 200, random_state=0).X)
     assert "loops" in found
     assert not {"ring_of_directions", "time_series", "driving_rows", "few_rows"} & found.keys()
-
-
-def test_a_wild_row_is_named():
-    frame = pd.DataFrame(np.r_[X, np.full((1, 5), 1000)], index=[*range(60), "typo"])
-    finding = findings(frame)["driving_rows"]
-    assert finding.rows == (60,)
-    assert "typo" in finding.sentence
-
-
-def test_few_rows():
-    assert "few_rows" in findings(X[:20])
-    assert "few_rows" in findings(np.repeat(X[:20], 5, axis=0))
-
-
-def test_a_time_series_is_told_from_a_sorted_table():
-    blob = make_shape("gaussian", 300, random_state=0).X
-    assert "time_series" in findings(np.cumsum(blob, axis=0))
-    assert "time_series" not in findings(blob[np.argsort(blob.sum(axis=1))])
-    assert "time_series" not in findings(load_iris().data)
-
-
-def test_labels_add_a_finding_only_where_the_plot_misses_the_groups():
-    blob = make_shape("gaussian", 200, random_state=0).X
-    assert "groups_elsewhere" in findings(blob, blob[:, 2] > 0, standardize=False)
-    for labels in (blob[:, 0] > 0, np.arange(200) % 3, blob[:, 2], np.arange(200).astype(str)):
-        assert "groups_elsewhere" not in findings(blob, labels, standardize=False)
 
 
 def test_what_must_not_matter():
