@@ -18,6 +18,7 @@ _FAR = 3  # times the reach of their own neighbours: rows this far apart share n
 _SPOT = 32  # rows at one spot of the map: enough to see two layers, and still local
 _BANKS = (4, 8, 14)  # rows on either side of a gap whose spacing it is compared with
 _CHANCE = 5e-4  # of such a gap among evenly scattered rows
+_APART = 0.84  # of the variance, between two layers; the halves of an even spread have 0.75
 _MIN_DEPTH = 0.15  # of a spot's variance in the data; less is noise
 _N_AGREEING = 5  # of three times as many spots around: chance gaps are scattered, layers are not
 
@@ -71,21 +72,23 @@ def whitened(plane: Floats) -> Floats:
     return spectrum.project(plane, rank) / spectrum.singular_values[:rank]
 
 
-def layered_spots(points: Floats, plane: Floats) -> Indices:
+def layered_spots(points: Floats, smooth: Floats, plane: Floats) -> Indices:
     """The rows of each spot of the map that holds two mingled layers.
 
     This finds thick layers, and those in many noisy columns, where no midpoint is empty.
+    ``smooth`` holds the mean of each point's neighbours.
     """
     size = min(_SPOT, len(plane) // 3)
     if size < 2 * min(_BANKS) + 2:
         return np.zeros((0, 2), dtype=np.intp)
     spots = KDTree(plane).query(plane[:MAX_PROBES], size)[1]
-    places, offsets = (a - a.mean(axis=1, keepdims=True) for a in (plane[spots], points[spots]))
+    places, offsets = (a - a.mean(axis=1, keepdims=True) for a in (plane[spots], smooth[spots]))
     depths = _depths(offsets, places)
     chance, is_above = _widest_gap(depths)
-    is_deep = ((depths[:, None] @ offsets) ** 2).sum(axis=(1, 2)) > _MIN_DEPTH * np.einsum(
-        "sij,sij->s", offsets, offsets
-    )
+    direction = depths[:, None] @ offsets
+    is_deep = (direction**2).sum(axis=(1, 2)) > _MIN_DEPTH * (offsets**2).sum(axis=(1, 2))
+    # Smoothing also draws evenly spread rows into clumps, so the rows themselves must agree.
+    is_deep &= _share_between((points[spots] @ direction.mT)[..., 0], is_above) > _APART
     layered = (chance < _CHANCE) & is_deep & _are_mingled(places, is_above)
     probes = plane[: len(spots)]
     around = KDTree(probes).query(probes, min(_N_AGREEING * 3, len(probes)))[1]
@@ -122,6 +125,13 @@ def _widest_gap(depths: Floats) -> tuple[Floats, np.ndarray]:
         chances = np.minimum(chances, (1 - widths / spans) ** (high - low - 1))
     cuts = np.take_along_axis(ranked, below[chances.argmin(axis=1), None], axis=1)
     return chances.min(axis=1), depths > cuts
+
+
+def _share_between(values: Floats, is_above: np.ndarray) -> Floats:
+    """The share of each spot's variance that lies between its two sides."""
+    values, sides = (a - a.mean(axis=1, keepdims=True) for a in (values, is_above))
+    norms = (values**2).sum(axis=1) * (sides**2).sum(axis=1)
+    return (values * sides).sum(axis=1) ** 2 / (norms + np.finfo(float).tiny)
 
 
 def _are_mingled(places: Floats, is_above: np.ndarray) -> np.ndarray:

@@ -101,7 +101,8 @@ def fold_joins(
         return sets[~(explained[own, others].any(axis=1) | at_edge)]
 
     pairs = unexplained(folds.hollow_pairs(points, Y[rows], linear))
-    spots = unexplained(folds.layered_spots(points, Y[rows]))
+    smooth = reference.smooth_points[places]
+    spots = unexplained(folds.layered_spots(points, smooth, Y[rows]))
     shares = len(pairs) / folds.N_PAIRED / n_probes, len(spots) / n_probes
     by_chance = max(0.02, 3 / len(rows)), max(0.01, 8 / len(rows))
     probes = [

@@ -53,6 +53,12 @@ class Reference:
         return Links(self.sample.neighbors.indices)
 
     @cached_property
+    def smooth_points(self) -> Floats:
+        """The mean of each point's neighbours, which has less noise in many columns."""
+        near = self.sample.neighbors.indices
+        return sum(self.points[column] for column in near.T) / near.shape[1]
+
+    @cached_property
     def wide_links(self) -> Links:
         k = min(_WIDE, len(self.rows) - 1)
         return Links(metric_space(self.points).neighbors(k, n_jobs=self.n_jobs).indices)
