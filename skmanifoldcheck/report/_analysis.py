@@ -49,7 +49,7 @@ def analyse(
             table, metric="euclidean", alpha=alpha, random_state=random_state, n_jobs=n_jobs
         )
         if table.shape[1] > len(table) and rank > 1:  # the same distances, in fewer columns
-            reference = replace(reference, X=spectrum.project(table, spectrum.numerical_rank))
+            reference = replace(reference, X=spectrum.isometric_rows(table))
         bar.update()
 
         bar.set_description("Judging the map")
@@ -59,7 +59,7 @@ def analyse(
 
         bar.set_description("Reading the dimension")
         if dimension_estimator is None:
-            estimator = MultiscaleID(n_jobs=n_jobs).fit(reference.X)
+            estimator = MultiscaleID(n_jobs=n_jobs).fit(reference.sample.coordinates)
         else:
             estimator = _fitted(dimension_estimator, table)
     return Report(

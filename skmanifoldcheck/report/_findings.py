@@ -46,21 +46,23 @@ def headline(subject: str, check: EmbeddingCheck) -> str:
 def advice(check: EmbeddingCheck, search: Callable[[], BestMap]) -> str:
     """The search for a better map is made only if this one is not faithful."""
     if check.verdict != "faithful" and not (best := search()).is_judged_map:
+        if best.check.verdict == check.verdict == "misleading":
+            return f"Every map that was tried misleads, {best.name} least: {_what_to_read(best.check)}."
         order = ["misleading", "incomplete", "faithful"].index
-        if order(best.check.verdict) > order(check.verdict) or check.verdict == "misleading":
-            return f"Use the better map, {best.name}, {_what_to_read(best.check)}."
+        if order(best.check.verdict) > order(check.verdict):
+            return f"Use the better map, {best.name}, and {_what_to_read(best.check)}."
     if check.verdict == "misleading":
-        return f"No better map was found. {check.findings[0].advice}"
-    return f"Use this plot, {_what_to_read(check)}."
+        return f"No better map was found, so {_what_to_read(check)}."
+    return f"Use this plot, and {_what_to_read(check)}."
 
 
 def _what_to_read(check: EmbeddingCheck) -> str:
     trusted = check.readings["trusted"]
     yes, no = ([READINGS[r] for r in READINGS if trusted[r] is answer] for answer in (True, False))
     if not yes:
-        return "but only as a rough sketch"
+        return "take it only as a rough sketch"
     return (
-        f"and read its {listed(yes)}"
+        f"read its {listed(yes)}"
         + f", but not its {listed(no).replace(' and ', ' or ')}" * bool(no)
     )
 
@@ -127,7 +129,7 @@ def separation_finding(separation: SeparationTest | None) -> Iterator[Finding]:
     if count == n_groups:
         claim = f"The {n_groups} labelled groups are {'both' if count == 2 else 'all'} separate"
     elif count == 1:
-        claim = f"None of the {n_groups} labelled groups is shown to be separate"
+        claim = f"The {n_groups} labelled groups are not shown to be separate"
     else:
         claim = f"The {n_groups} labelled groups form {count} separate sets"
     evidence = [
@@ -152,7 +154,8 @@ def _tested(
     test: ShapeTest | SeparationTest, kind: str, claim: str, evidence: str, advice: str
 ) -> Finding:
     borderline = getattr(test, "borderline", False)
-    sentence = claim + ("; this is borderline." if borderline else ".")
+    what = "the weakest border" if kind in ("clusters", "separation") and test.count > 2 else "this"
+    sentence = claim + (f"; {what} is borderline." if borderline else ".")
     return Finding(kind, sentence, evidence, advice, borderline=borderline)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.metrics import homogeneity_completeness_v_measure
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.inference.diagnostics import Finding, Reference, counted, listed
@@ -22,7 +21,7 @@ _MAX_COLUMNS = 2_000
 _APART = 4.0  # deviations between two groups' means: a clear valley
 _NO_VALLEY = 2.0  # and none: equal Gaussians this far apart have one peak
 _MAX_OTHER_COLUMNS = 30
-_REPEATED = 0.8  # of the information in a column and in the clusters, that each gives of the other
+_REPEATED = 0.7  # of the way from chance to always
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,26 +155,40 @@ class Reasons:
         return bool(np.abs(np.triu(correlations, 1)).max() < 0.01 / np.sqrt(len(first)))
 
     def repeated_column(self) -> Iterator[Finding]:
-        """Columns that were not measured, and whose values the clusters follow one for one."""
+        """Columns that were not measured, whose every value keeps to one cluster."""
         count, matches = self.reference.clusters.count, {}
         for name, column in self.prepared.annotations.items() if count > 1 else ():
-            codes = pd.factorize(column.iloc[self._rows].astype(str))[0]
-            each_way = homogeneity_completeness_v_measure(codes, self._labels)[:2]
+            codes = pd.factorize(column.iloc[self._rows])[0]
+            known = codes >= 0
             # A name for nearly every row would fit any clusters.
-            if min(each_way) >= _REPEATED and 0 < 2 * codes.max() < len(codes):
-                matches[str(name)] = min(each_way), codes.max() + 1
+            if 0 < 2 * codes.max() < known.sum() > len(codes) / 2:
+                one_way = _togetherness(codes[known], self._labels[known])
+                if one_way >= _REPEATED:
+                    back = _togetherness(self._labels[known], codes[known])
+                    matches[str(name)] = back, one_way, column.nunique()
         if matches:
-            names = sorted(matches, key=lambda name: -matches[name][0])
-            share, n_levels = matches[names[0]]
+            names = sorted(matches, key=lambda name: matches[name], reverse=True)
+            back, share, n_values = matches[names[0]]
+            verb = "repeat" if back >= _REPEATED else "follow"
             yield Finding(
                 "repeats_column",
-                f"The clusters repeat the column {names[0]}, which was not measured.",
-                f"Its {counted(n_levels, 'value')} and the {count:,} clusters share {share:.0%} of "
-                "their information.",
-                "If it names a subject, a site or a batch, the clusters are no discovery: average "
-                "the rows of each, or remove its effect, and check again.",
+                f"The clusters {verb} the column {names[0]}, which was not measured.",
+                f"Rows that share one of its {counted(n_values, 'value')} also share one of the "
+                f"{count:,} clusters, {share:.0%} of the time beyond chance.",
+                "If it names a subject, a site or a batch, the clusters may be no more than that: "
+                "average the rows of each, or remove its effect, and check again.",
                 columns=tuple(names),
             )
+
+
+def _togetherness(given: Indices, other: Indices) -> float:
+    """How often a row shares ``other`` with a row of the same ``given``: 0 by chance, 1 always."""
+    rows = pd.DataFrame({"given": given, "other": other})
+    mates, alike = (
+        rows.groupby(keys)["given"].transform("size") - 1 for keys in ("given", ["given", "other"])
+    )
+    chance = np.sum((np.bincount(other) / len(other)) ** 2)
+    return float(((alike / mates).mean() - chance) / (1 - chance)) if chance < 1 else 0.0
 
 
 def _effects(one: Floats, other: Floats) -> Floats:

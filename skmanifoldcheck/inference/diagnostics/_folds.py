@@ -26,16 +26,16 @@ _N_AGREEING = 5  # of three times as many spots around: chance gaps are scattere
 def hollow_pairs(points: Floats, plane: Floats, linear: bool) -> Indices:
     """The map's neighbours that have empty space between them in the data.
 
-    This finds thin layers, however many. Those under a projection are also sought in the three
+    This finds thin layers, however many. Those under a flat map are also sought in the three
     leading components at a common scale.
     """
     if len(points) <= 2 * N_PAIRED:
         return np.zeros((0, 2), dtype=np.intp)
-    views = [(points, plane)]
-    if linear and plane.shape[1] == 2 and (spectrum := compute_spectrum(points)).numerical_rank > 2:
+    views = [(points, plane, linear)]
+    if plane.shape[1] == 2 and (spectrum := compute_spectrum(points)).numerical_rank > 2:
         solid = spectrum.project(points, 3) / spectrum.singular_values[:3]
-        views.append((solid * [1, 1, _DEPTH_STRETCH], whitened(plane)))
-    return max((_hollow_pairs(*view, linear) for view in views), key=len)
+        views.append((solid * [1, 1, _DEPTH_STRETCH], whitened(plane), True))
+    return max((_hollow_pairs(*view) for view in views), key=len)
 
 
 def _hollow_pairs(points: Floats, plane: Floats, linear: bool) -> Indices:

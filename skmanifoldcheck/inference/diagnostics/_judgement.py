@@ -57,7 +57,10 @@ class Evidence:
     def costs(self) -> list[float]:
         """The share of the rows that each fault touches. A lobe counts, though it is no fault."""
         lobes = [self.torn_share] if self._only_lobes and self.torn_share else []
-        return [min(share, 1.0) for share in (*self.faults.values(), *lobes)]
+        shares = {fault.kind: min(share, 1.0) for fault, share in self.faults.items()}
+        if "invented_clusters" in shares:  # a ring is then one more space that was torn open
+            shares.pop("invented_loop", None)
+        return [*shares.values(), *lobes]
 
     @property
     def shape_shown(self) -> float | None:
