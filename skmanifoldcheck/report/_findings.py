@@ -52,7 +52,8 @@ def advice(check: EmbeddingCheck, search: Callable[[], BestMap]) -> str:
         if order(best.check.verdict) > order(check.verdict):
             return f"Use the better map, {best.name}, and {_what_to_read(best.check)}."
     if check.verdict == "misleading":
-        return f"No better map was found, so {_what_to_read(check)}."
+        remedy = check.findings[0].advice
+        return f"No better map was found, so {remedy[0].lower()}{remedy[1:]}"
     return f"Use this plot, and {_what_to_read(check)}."
 
 

@@ -10,6 +10,7 @@ from skmanifoldcheck.report._paper import METRICS, PaperAnalysis
 from skmanifoldcheck.report._summary import Summary
 
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
+_CAUSES = ("driving_rows", "one_column", "repeats_column")  # these may be all there is to it
 _MAX_CLUSTERS = 20
 
 
@@ -23,7 +24,8 @@ def render_text(report: Summary) -> str:
         "Euclidean against cosine distance (describes, does not test)": _metrics(report.paper),
         "Table": _table(report),
     }
-    blocks = ["\n".join(map(_wrapped, [report.headline, report.advice, *report.steps]))]
+    causes = [f.sentence for f in report.findings if f.kind in _CAUSES]
+    blocks = ["\n".join(map(_wrapped, [report.headline, *causes, report.advice, *report.steps]))]
     for title, section in sections.items():
         if lines := [_wrapped(line, "  ") for line in section]:
             blocks.append("\n".join([title, *lines]))

@@ -106,6 +106,8 @@ class Evidence:
             return Reading(score, True, f"The groups in the plot are apart in the data{but}.")
         if self.reference.clusters.count > 1:
             return Reading(score, None, "The data's clusters lie side by side, with no clear gap.")
+        if "fold" in kinds:
+            return Reading(score, None, "The plot shows one piece, but it has layers.")
         if self.trustworthiness >= FAITHFUL:
             return Reading(score, True, "The plot shows one piece, and no more were found.")
         # One piece is also what a map of noise shows.
@@ -246,7 +248,7 @@ class Evidence:
                 "The plot folds the data: separate layers lie on top of each other in it.",
                 f"At {counted(len(folds), 'place')}, holding {share:.0%} of the rows, neighbours "
                 "in the plot have empty space between them in the data.",
-                "Look from the side, or use a map that unrolls the data.",
+                "Look at the layers from the side, or in three dimensions.",
                 _union(fold.rows for fold in folds),
             )
             yield finding, share
