@@ -47,7 +47,8 @@ def advice(check: EmbeddingCheck, search: Callable[[], BestMap]) -> str:
     """The search for a better map is made only if this one is not faithful."""
     if check.verdict != "faithful" and not (best := search()).is_judged_map:
         if best.check.verdict == check.verdict == "misleading":
-            return f"Every map that was tried misleads, {best.name} least: {_what_to_read(best.check)}."
+            read = _what_to_read(best.check)
+            return f"Every map that was tried misleads, {best.name} least: {read}."
         order = ["misleading", "incomplete", "faithful"].index
         if order(best.check.verdict) > order(check.verdict):
             return f"Use the better map, {best.name}, and {_what_to_read(best.check)}."

@@ -30,7 +30,7 @@ from skmanifoldcheck.tables import NO_LABEL, Prepared, Source
 
 _MAX_SHOWN_ROWS = 2_000
 _MAX_LEADING_COLUMNS = 8
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "openTSNE", "pandas")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
