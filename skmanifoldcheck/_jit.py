@@ -4,6 +4,7 @@ Kernels are serial and release the GIL, so that threads can share the work: numb
 ``parallel=True`` survives neither a fork nor being called from several threads.
 """
 
+import gc
 import hashlib
 import re
 import signal
@@ -83,7 +84,7 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         return dispatcher
     with suppress(RuntimeError, OSError):  # a read-only install with no writable home has no cache
         dispatcher._cache = _KernelCache(function)
-    dispatcher.compile = _interruptible()(dispatcher.compile)
+    dispatcher.compile = _interruptible()(_uncollected()(dispatcher.compile))
     return dispatcher
 
 
@@ -152,6 +153,18 @@ class _OnStart(event.Listener):
 
     def on_end(self, event: event.Event) -> None:
         pass
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Pause the garbage collector, which would scan the compiler's objects over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextmanager

@@ -18,7 +18,7 @@ from skmanifoldcheck.distances._squared import squared_distances
 # Both grow as the root of the number of points, the candidates up to a limit.
 _CELLS_PER_ROOT = 3
 _CANDIDATES_PER_ROOT = 24
-_MAX_CANDIDATES = 12_000
+_MAX_CANDIDATES = 9_000
 _CANDIDATES_PER_NEIGHBOR = 16
 _SAMPLE_PER_CELL = 24
 _N_STEPS = 4

@@ -36,7 +36,8 @@ def pairwise_distances(points: Table, from_squares: Callable[[Floats], Floats]) 
         _fill_squares(points[band], points[: band.stop], distances[band])
         lower = distances[band, : band.stop]
         lower[...] = from_squares(lower)
-        _mirror(distances, band.start, band.stop)
+        for tile in row_blocks(band.start, 1, budget=_BAND):
+            distances[tile, band] = lower[:, tile].T
     return distances
 
 
@@ -85,13 +86,6 @@ def _sum_squared_differences(
 @inlined
 def _add_squares(total: float, a: float, b: float, c: float, d: float) -> float:
     return total + a * a + b * b + c * c + d * d
-
-
-@kernel
-def _mirror(matrix: Floats, start: int, stop: int) -> None:
-    for column in range(start):
-        for row in range(np.uint64(start), np.uint64(stop)):
-            matrix[column, row] = matrix[row, column]
 
 
 class SparsePoints:

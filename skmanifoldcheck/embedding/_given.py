@@ -20,7 +20,7 @@ def check_graph(graph: Table) -> sparse.csr_array:
             f"Row {own.argmax()} of the neighbour graph is not at distance 0 from itself; give "
             "distances, as with mode='distance', and not connectivities."
         )
-    if np.all(graph.max(axis=1).toarray() == 1) and np.mean(graph.data < 1) > 0.5:
+    if np.allclose(graph.max(axis=1).toarray(), 1) and np.mean(graph.data < 0.99) > 0.5:
         raise ValueError(
             "Every row of the neighbour graph has 1 as its largest entry, as UMAP's weights do; "
             "give distances, such as obsp['distances'], and not connectivities."

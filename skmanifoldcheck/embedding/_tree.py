@@ -43,15 +43,20 @@ class CellTree:
     def __init__(self, n_points: int) -> None:
         self.order = np.arange(n_points)
         self.axes = np.zeros((3, n_points), np.float32)
-        self._leaf_size = n_points if n_points <= _MAX_EXACT_POINTS else _LEAF_SIZE
         self._spans = np.empty((2 * n_points, 3), np.int32)
         self._balls = np.empty((2 * n_points, 4), np.float32)
         self._scratch = np.empty(n_points + 1, np.intp)
+        # Until it is built, the tree is one leaf.
+        self._spans[0], self._balls[0], self._n_cells = (0, n_points, 1), 0, 1
+        self.groups = np.array([0, n_points])
 
     def build(self, points: Singles) -> None:
         """Sort points of shape (n_points, n_components) into cells."""
+        if len(points) <= _MAX_EXACT_POINTS:
+            self.axes[: points.shape[1]] = points.T
+            return
         self._n_cells, n_groups = _build(
-            points, self._leaf_size, self.order, self.axes, self._spans, self._balls, self._scratch
+            points, self.order, self.axes, self._spans, self._balls, self._scratch
         )
         self.groups = self._scratch[: n_groups + 1]
 
@@ -73,7 +78,6 @@ class CellTree:
 @kernel(fastmath=True)
 def _build(
     points: Singles,
-    leaf_size: int,
     order: Indices,
     axes: Singles,
     spans: NDArray[np.int32],
@@ -90,7 +94,7 @@ def _build(
         stop = stops[depth]
         spans[n_cells, _START], spans[n_cells, _STOP] = start, stop
         widest = _measure(axes, start, stop, balls[n_cells])
-        if stop - start > leaf_size:
+        if stop - start > _LEAF_SIZE:
             depth += 1
             stops[depth] = _split(axes, order, start, stop, widest, balls[n_cells, widest])
         else:
