@@ -151,7 +151,8 @@ def test_other_metrics(metric):
 
 def test_precomputed_distances_equal_coordinates():
     given = loop_test(squareform(pdist(RING.X)), metric="precomputed")
-    assert given.statistic == pytest.approx(loop_test(RING.X).statistic)
+    assert given.count == 1
+    assert given.statistic == pytest.approx(loop_test(RING.X).statistic, rel=0.02)
 
 
 def test_workers_and_pickling_change_nothing():

@@ -6,42 +6,54 @@ import numpy as np
 
 from skmanifoldcheck._validation import Floats, Seed, Table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference.holes._cycles import find_loops
-from skmanifoldcheck.inference.holes._holes import search
-from skmanifoldcheck.inference.holes._tubes import angles_round_tube
+from skmanifoldcheck.inference._sample import Sample, prepare
+from skmanifoldcheck.inference.holes._emptiness import rim_rows
+from skmanifoldcheck.inference.holes._landmarks import landmark_sets
+from skmanifoldcheck.inference.holes._search import Hole, HoleTest, Search
+from skmanifoldcheck.inference.holes._views import View, linear_views
 
 _NULL = (
-    "The rows may be skewed, curved or clustered, but they have no closed rim round a hole that "
-    "holds under a third of the rim's density."
+    "The rows may be skewed, curved or clustered, but no rim of rows without a clear gap is "
+    "denser all the way round than the hole that it surrounds."
 )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class LoopTest(ShapeTest):
-    """The outcome of `loop_test`.
+class LoopTest(HoleTest):
+    """The outcome of `loop_test`. Loops are in the order of their p-values.
 
     Attributes
     ----------
     count : int
         The number of independent loops: above 0 exactly when ``pvalue <= alpha``.
     pvalue : float
-        The p-value of the emptiest hole with a closed rim, corrected for the search.
-    statistic : float
-        The log likelihood ratio for that hole, less the price of the search; at least 0.
-    threshold : float
-        The statistic at which the p-value is ``alpha``.
+        The p-value of the clearest loop, corrected for the search.
+    statistic, threshold : float
+        Minus the logarithms of the p-value and of ``alpha``.
+    borderline : bool
+        Whether a loop, counted or not, has a p-value within a factor of 10 of ``alpha``.
+    ratio, ratio_low, ratio_high : ndarray of shape (count,)
+        The density in each hole over that of its rim's sparsest sector, with a 90% interval.
+    stability : ndarray of shape (count,)
+        The share of resamples that find each loop again.
+    rows : tuple of ndarray
+        The tested rows that surround each hole, with their copies.
+    widest_gap : ndarray of shape (count,)
+        The widest angle between those rows, in radians. The rim is closed to within this.
     angles : ndarray of shape (n_samples, count)
         Every row's angle round each loop, in radians.
+    planes : tuple of ndarray of shape (n_samples, 2)
+        For each loop, a view of all rows in which it opens. It is linear, but for the tube of a
+        torus, which is shown in cross-section.
+    plane : ndarray of shape (n_samples, 2)
+        The first of those; without a loop, the leading principal components.
     null : str
         The null hypothesis, in words.
     n_rows_used : int
         How many rows were tested, after sampling and counting copies once.
-    plane : ndarray of shape (n_samples, 2)
-        A linear view of all rows in which the first loop opens; without one, the leading
-        principal components.
     """
 
+    widest_gap: Floats
     angles: Floats = field(repr=False)
 
 
@@ -70,7 +82,7 @@ def loop_test(
     alpha : float, default=0.05
         The highest chance of finding a loop where there is none.
     random_state : int, Generator or RandomState, default=0
-        Seeds the sample and the spreading of rounded values.
+        Seeds the resamples behind ``stability``, and nothing else.
     n_jobs : int, optional
         Workers. The result does not depend on it.
 
@@ -86,15 +98,58 @@ def loop_test(
     >>> loop_test(make_shape("helix", random_state=0).X).count
     0
     """
-    found = search(
-        X, 1, find_loops, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
-    )
-    angles = [loop.angles(found.points) for loop in found.holes]
-    if len(found.holes) == 1:
-        angles += angles_round_tube(found.holes[0], found.level, found.points)
+    sample = prepare(X, metric, n_jobs=n_jobs)
+    return find_loops(sample, alpha=alpha, random_state=random_state, n_jobs=n_jobs)
+
+
+def find_loops(
+    sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0, n_jobs: int | None = None
+) -> LoopTest:
+    """`loop_test` on a prepared table."""
+    search = Search(sample, 1, alpha, n_jobs)
+    holes = search.holes()
+    if len(search.significant(holes)) == 1:
+        holes = sorted(holes + _round_tube(search, holes[0]), key=lambda hole: hole.pvalue)
+    loops = search.significant(holes)
+    angles = [_angles(loop.candidate.directions_of(search.in_view(loop))) for loop in loops]
     return LoopTest(
-        count=len(angles),
         null=_NULL,
-        angles=np.reshape(angles, (len(angles), len(found.points))).T,
-        **found.fields,
+        widest_gap=np.array([_widest_gap(loop) for loop in loops]),
+        angles=np.reshape(angles, (len(loops), len(sample.coordinates))).T,
+        **search.fields(holes, random_state),
     )
+
+
+def _angles(directions: Floats) -> Floats:
+    return np.arctan2(directions[:, 1], directions[:, 0])
+
+
+def _widest_gap(loop: Hole) -> float:
+    angles = np.sort(_angles(loop.candidate.directions[rim_rows(loop.candidate, loop.ball)]))
+    return float(np.diff(angles, append=angles[0] + 2 * np.pi).max())
+
+
+def _round_tube(search: Search, loop: Hole) -> list[Hole]:
+    """A second loop that shows once all rows are turned about the first one's axis.
+
+    A thinly sampled torus has chance holes as wide as its tube, and they hide it from a diagram.
+    """
+    data, circle = loop.candidate.landmarks.data, loop.candidate.directions
+    if data.points.shape[1] < 3:
+        return []
+    origin = data.points.mean(axis=0)
+    to_plane = np.linalg.lstsq(data.points - origin, circle)[0]
+    from_plane = np.linalg.lstsq((data.points - origin) @ to_plane, data.points - origin)[0]
+
+    def section(points: Floats) -> Floats:
+        in_plane = (points - origin) @ to_plane
+        radii = np.linalg.norm(in_plane + circle.mean(axis=0), axis=1) * np.linalg.norm(
+            from_plane, 2
+        )
+        return np.column_stack([radii, points - origin - in_plane @ from_plane])
+
+    views = linear_views(section(data.points))
+    if not views:
+        return []
+    view = View(views[1].points, lambda rows: views[1].project(section(data.project(rows))))
+    return search.best(loop.places, landmark_sets(view, views[0]), [loop])[:1]

@@ -7,41 +7,48 @@ from numpy.typing import NDArray
 
 from skmanifoldcheck._validation import Seed, Table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._result import ShapeTest
-from skmanifoldcheck.inference.holes._holes import search
-from skmanifoldcheck.inference.holes._shells import find_voids
+from skmanifoldcheck.inference._sample import Sample, prepare
+from skmanifoldcheck.inference.holes._search import HoleTest, Search
 
 _NULL = (
-    "The rows may be skewed, curved, clustered or looped, but they have no closed shell round a "
-    "hole that holds under a third of the shell's density."
+    "The rows may be skewed, curved, clustered or looped, but no shell of rows without a clear "
+    "opening is denser on all sides than the hole that it encloses."
 )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class VoidTest(ShapeTest):
-    """The outcome of `void_test`.
+class VoidTest(HoleTest):
+    """The outcome of `void_test`. Voids are in the order of their p-values.
 
     Attributes
     ----------
     count : int
         The number of voids: above 0 exactly when ``pvalue <= alpha``.
     pvalue : float
-        The p-value of the emptiest hole with a closed shell, corrected for the search.
-    statistic : float
-        The log likelihood ratio for that hole, less the price of the search; at least 0.
-    threshold : float
-        The statistic at which the p-value is ``alpha``.
+        The p-value of the clearest void, corrected for the search.
+    statistic, threshold : float
+        Minus the logarithms of the p-value and of ``alpha``.
+    borderline : bool
+        Whether a void, counted or not, has a p-value within a factor of 10 of ``alpha``.
+    ratio, ratio_low, ratio_high : ndarray of shape (count,)
+        The density in each void over that of its shell's sparsest sector, with a 90% interval.
+    stability : ndarray of shape (count,)
+        The share of resamples that find each void again.
+    rows : tuple of ndarray
+        The tested rows that surround each void, with their copies.
+    planes : tuple of ndarray of shape (n_samples, 2)
+        For each void, all rows in the widest plane through its centre.
+    slices : tuple of ndarray of shape (n_samples,)
+        Which rows lie near each of those planes, and so show the void as a ring.
+    plane, in_slice : ndarray
+        The first plane and slice; without a void, the leading principal components and all rows.
     null : str
         The null hypothesis, in words.
     n_rows_used : int
         How many rows were tested, after sampling and counting copies once.
-    plane : ndarray of shape (n_samples, 2)
-        All rows in the widest plane through the first void's centre; without a void, the
-        leading principal components.
-    in_slice : ndarray of shape (n_samples,)
-        Which rows lie near that plane, and so show the void as a ring; without a void, all.
     """
 
+    slices: tuple[NDArray[np.bool_], ...] = field(repr=False)
     in_slice: NDArray[np.bool_] = field(repr=False)
 
 
@@ -68,7 +75,7 @@ def void_test(
     alpha : float, default=0.05
         The highest chance of finding a void where there is none.
     random_state : int, Generator or RandomState, default=0
-        Seeds the sample and the spreading of rounded values.
+        Seeds the resamples behind ``stability``, and nothing else.
     n_jobs : int, optional
         Workers. The result does not depend on it.
 
@@ -84,9 +91,21 @@ def void_test(
     >>> void_test(make_shape("ball", random_state=0).X).count
     0
     """
-    found = search(
-        X, 2, find_voids, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
+    sample = prepare(X, metric, n_jobs=n_jobs)
+    return find_voids(sample, alpha=alpha, random_state=random_state, n_jobs=n_jobs)
+
+
+def find_voids(
+    sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0, n_jobs: int | None = None
+) -> VoidTest:
+    """`void_test` on a prepared table."""
+    search = Search(sample, 2, alpha, n_jobs)
+    holes = search.holes()
+    fields = search.fields(holes, random_state)
+    heights = (void.candidate.plane(search.in_view(void))[1] for void in search.significant(holes))
+    # A slice is as thick as holds a quarter of the shell.
+    slices = tuple(
+        h <= np.quantile(h[r], 0.25) for h, r in zip(heights, fields["rows"], strict=True)
     )
-    voids, points = found.holes, found.points
-    in_slice = voids[0].in_slice(points) if voids else np.ones(len(points), dtype=bool)
-    return VoidTest(count=len(voids), null=_NULL, in_slice=in_slice, **found.fields)
+    in_slice = slices[0] if slices else np.ones(len(sample.coordinates), dtype=bool)
+    return VoidTest(null=_NULL, slices=slices, in_slice=in_slice, **fields)

@@ -1,0 +1,164 @@
+"""Whether a rim or a shell is closed, or only seems so across a gap."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances import squared_distances
+from skmanifoldcheck.inference._density import dip_pvalues
+from skmanifoldcheck.inference.holes._candidates import (
+    RIM_REACH,
+    Candidate,
+    edges_between,
+    emptiest_edge,
+)
+from skmanifoldcheck.inference.holes._views import View
+
+GAP = 0.2  # a rim is open where its density is shown to be under this share of the banks'
+BANK = 3.2  # in neighbourhoods: far enough to reach a cluster's core, and not another strand
+GAP_LEVEL = 0.01  # the chance that a gap is shown in a rim that has none
+MAX_TURN = 0.4  # a step over more of a turn crosses the hole, and does not go round it
+LONG_STEP = 1.5  # times the longest other step; chance leaves one ring in a hundred such a gap
+
+
+def is_closed(candidate: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether rows close round a candidate, other than by closing round the others."""
+    if candidate.bearings.shape[1] == 3:
+        apart = (np.linalg.norm(candidate.center - other.center) for other in others)
+        return all(far > candidate.death / 2 for far in apart) and _shell_is_closed(candidate)
+    # A view may close a gap that the data has, or show one that the data's noise hides.
+    loops, view = [*others, candidate], candidate.landmarks.view
+    data = loops[0].landmarks.data
+    return _rim_is_closed(data, loops) and (view is data or _rim_is_closed(view, [candidate]))
+
+
+def _is_gap(inside: float, banks: Floats, n_places: int, exposure: float = 1) -> bool:
+    beside = np.sqrt(banks.prod())  # the tip of one bank may face the side of the other
+    return bool(
+        inside < GAP * beside * exposure
+        and dip_pvalues(inside, beside, exposure) * n_places < GAP_LEVEL
+    )
+
+
+def _shell_is_closed(void: Candidate) -> bool:
+    """Whether rows lie along the emptiest of the last edges that close a shell."""
+    landmarks, birth = void.landmarks, void.birth
+    ends = emptiest_edge(landmarks, edges_between(landmarks, birth / RIM_REACH, birth))
+    squares = squared_distances(np.vstack([ends.mean(axis=0), ends]), landmarks.view.points)
+    counts = np.count_nonzero(squares < (birth * 0.4) ** 2, axis=1)
+    return not _is_gap(counts[0], counts[1:], len(void.rim))
+
+
+def _rim_is_closed(view: View, loops: Sequence[Candidate]) -> bool:
+    """Whether a path of neighbours winds round the last loop, with no gap at its weakest cuts.
+
+    The rows within some width of a cut are counted against those of the next such width. One
+    gap opens an arc or a helix. Two valleys, of which neither is shown alone, part clusters.
+    """
+    nearest, radii = view.neighbors.distances[:, 0], view.neighborhood_radii
+    counts, edges = np.zeros((2, 2)), np.zeros(0)
+    for n_cuts, cut in enumerate(islice(_cuts(view, loops), 2), 1):
+        if n_cuts == 1:
+            if cut.leap > LONG_STEP * (cut.links.max() + 2 * cut.links.std()):
+                return False  # rows at even steps leave no chance gaps
+            width = max(cut.leap, np.median(radii[cut.banks]))
+            edges = np.array([width, max(LONG_STEP * width, BANK * np.median(radii[cut.rows]))])
+        # In many dimensions all distances start at about that to the nearest neighbour.
+        margins = cut.squares - nearest[cut.rows] ** 2
+        counts += [np.count_nonzero(margins < edge**2, axis=1) for edge in edges]
+        if _is_gap(
+            counts[0].mean(), counts[1] - counts[0], len(radii), edges[0] / (edges[1] - edges[0])
+        ):
+            return False
+    return bool(edges.size)
+
+
+class _Cut(NamedTuple):
+    """Where the angles round a loop jump by a turn."""
+
+    rows: Indices  # of the tree that it cuts
+    links: Floats  # their distances to their parents
+    banks: Indices  # the rows with a neighbour across it
+    squares: Floats  # for each side, the squared distance from each row to the far bank
+
+    @property
+    def leap(self) -> float:
+        return float(np.sqrt(self.squares.min()))
+
+
+def _cuts(view: View, loops: Sequence[Candidate]) -> Iterator[_Cut]:
+    """Cuts across the last loop's rim, from the weakest on; none if no neighbours close it.
+
+    Angles are unwound along the minimum spanning forest, which leaves out the longest step of
+    every way round. They then jump across one cut. Once that is bridged, they jump at the next.
+    """
+    (others, radii), points = view.neighbors, view.points
+    starts = np.repeat(np.arange(len(others)), others.shape[1])
+    edges = np.array([starts, others.ravel()])[:, radii.argsort(axis=None)]
+    directions = np.array([loop.directions[: len(others)] for loop in loops])
+    angles, weights = np.arctan2(directions[..., 1], directions[..., 0]) / (2 * np.pi), None
+    while True:
+        parents, trees = _spanning_forest(edges, len(others))
+        turns = _unwound(angles, parents)
+        windings = _windings(turns, *edges)
+        weights = _new_class(windings) if weights is None else weights
+        is_cut = weights @ windings != 0
+        if not is_cut.any():
+            return
+        rows = np.flatnonzero(trees == trees[edges[0, is_cut.argmax()]])
+        crossing = edges[:, is_cut]
+        lengths = np.linalg.norm(np.subtract(*points[crossing]), axis=1)
+        reach = max(RIM_REACH * lengths.min(), np.median(view.neighborhood_radii[crossing[:, 0]]))
+        banks = np.intersect1d(rows, crossing[:, lengths <= reach])
+        sides = np.tensordot(weights, _windings(turns, rows[:, None], banks[None]), 1)
+        squares = np.where(
+            [sides > 0, sides < 0], squared_distances(points[rows], points[banks]), np.inf
+        )
+        links = np.linalg.norm(points[rows] - points[parents[rows]], axis=1)
+        yield _Cut(rows, links, banks, squares.min(axis=2))
+        edges = np.column_stack([crossing[:, 0], np.delete(edges, is_cut.argmax(), axis=1)])
+
+
+def _spanning_forest(edges: Indices, n_rows: int) -> tuple[Indices, Indices]:
+    """Each row's parent and tree, when the edges are taken in their order."""
+    ranks = np.arange(1.0, edges.shape[1] + 1)
+    graph = sparse.csr_array(
+        (ranks, edges.astype(np.int32)), (n_rows, n_rows)
+    )  # as scipy 1.15 needs
+    forest = csgraph.minimum_spanning_tree(graph)
+    trees = csgraph.connected_components(forest, directed=False)[1]
+    roots = np.unique(trees, return_index=True)[1]
+    parents = csgraph.dijkstra(
+        forest, directed=False, indices=roots, min_only=True, return_predecessors=True
+    )[1]
+    parents[roots] = roots
+    return parents, trees
+
+
+def _unwound(angles: Floats, parents: Indices) -> Floats:
+    """Angles in turns, shifted by whole turns so that they run on smoothly along a forest."""
+    shifts = np.rint(angles[:, parents] - angles)
+    for _ in range(len(parents).bit_length()):  # each round doubles the stretch that is summed
+        shifts, parents = shifts + shifts[:, parents], parents[parents]
+    return angles + shifts
+
+
+def _windings(turns: Floats, starts: Indices, ends: Indices) -> Floats:
+    """How often each step winds round each loop, with the way back through the forest."""
+    steps = turns[:, starts] - turns[:, ends]
+    return np.rint(steps) * (np.abs(steps - np.rint(steps)) < MAX_TURN).all(axis=0)
+
+
+def _new_class(windings: Floats) -> Floats:
+    """Weights that clear the last loop of the edges that first close the others, by elimination."""
+    weights = np.eye(len(windings))
+    for k in range(len(windings) - 1):
+        if (closing := np.flatnonzero(weights[k] @ windings)).size:
+            column = weights @ windings[:, closing[0]]
+            weights[k + 1 :] = column[k] * weights[k + 1 :] - column[k + 1 :, None] * weights[k]
+    return weights[-1]

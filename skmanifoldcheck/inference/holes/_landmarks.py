@@ -1,0 +1,112 @@
+"""Landmarks that sum up each view of a table, and of its pieces, at several resolutions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances import kmeans, metric_space, nearest_center, squared_distances
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample
+from skmanifoldcheck.inference.holes._views import MIN_ROWS, N_NEIGHBORS, View, linear_views
+
+# How many landmarks there are, and the share of the densest rows that they sum up.
+RESOLUTIONS = ((14, 1.0), (24, 0.7), (50, 0.9), (120, 0.97))
+MAX_LANDMARKS = 500  # the persistent homology of more takes over a second
+LLOYD_ROUNDS = 4  # enough to average the noise away, and too few to crowd into dense places
+
+
+@dataclass(frozen=True, eq=False)
+class Landmarks:
+    """The centres of k-means cells in a view, beside the view that shows the data undistorted."""
+
+    centers: Floats
+    fitted: Indices  # the rows that placed them
+    view: View
+    data: View
+
+    @cached_property
+    def distances(self) -> Floats:
+        return metric_space(self.centers).pairwise()
+
+    @cached_property
+    def cells(self) -> Indices:
+        return nearest_center(self.view.points, self.centers)
+
+    def left_out_squares(self, chosen: Indices) -> Floats:
+        """Squared distances from some landmarks to the rows, had each row not placed its own."""
+        squares = squared_distances(self.centers[chosen], self.view.points)
+        which, members = np.nonzero(self.cells[self.fitted] == chosen[:, None])
+        sizes, own = np.bincount(which)[which], (which, self.fitted[members])
+        squares[own] = np.where(
+            sizes > 1, squares[own] * (sizes / (sizes - 1).clip(1)) ** 2, np.inf
+        )
+        return squares
+
+
+class Piece(NamedTuple):
+    """Some of a sample's points, and all their sets of landmarks."""
+
+    places: Indices
+    landmark_sets: list[Landmarks]
+
+
+_PIECES: WeakKeyDictionary[Sample, list[Piece]] = WeakKeyDictionary()
+
+
+def pieces_of(sample: Sample) -> list[Piece]:
+    """The whole sample, and then its separate pieces. Loops and voids share them."""
+    if sample not in _PIECES:
+        parts = [np.arange(len(sample.points[:MAX_GRAPH_ROWS])), *_components(sample)]
+        views = (linear_views(sample.points[places]) for places in parts)
+        sets = ([one for view in each for one in landmark_sets(view, each[0])] for each in views)
+        _PIECES[sample] = list(map(Piece, parts, sets))
+    return _PIECES[sample]
+
+
+def landmark_sets(view: View, data: View) -> Iterator[Landmarks]:
+    """One view from coarse to fine. Sparse rows are left out, where rows are to spare."""
+    radii = view.neighbors.distances
+    sparseness = radii[:, radii.shape[1] // 2]
+    for size, share in RESOLUTIONS:
+        limit = np.quantile(sparseness, share if len(radii) > 3 * size else 1)
+        yield _place(size, np.flatnonzero(sparseness <= limit), view, data)
+        if size >= len(radii):
+            return
+    finest = min(len(view.points) // 8, MAX_LANDMARKS)
+    # Twice the neighbours lie 2 ** (1 / d) times as far. Only a thin shape has fine holes to show.
+    is_thin = np.median(radii[:, -1] / sparseness) > 2 ** (1 / MAX_DIMENSION)
+    if view is data and is_thin and finest > size:
+        yield _place(finest, np.arange(len(view.points)), view, data)
+
+
+MAX_DIMENSION = 3.5
+
+
+def _place(size: int, rows: Indices, view: View, data: View) -> Landmarks:
+    """Farthest-point landmarks, which cover sparse stretches too, moved by a little k-means."""
+    points = view.points[rows]
+    norms, gaps = np.einsum("ij,ij->i", points, points), np.full(len(points), np.inf)
+    chosen = [norms.argmax()]
+    for _ in range(min(size, len(points)) - 1):
+        np.minimum(gaps, norms - points @ (2 * points[chosen[-1]]) + norms[chosen[-1]], out=gaps)
+        chosen.append(gaps.argmax())
+    centers = kmeans(points, points[np.unique(chosen)], max_iter=LLOYD_ROUNDS).centers
+    return Landmarks(centers, rows, view, data)
+
+
+def _components(sample: Sample) -> list[Indices]:
+    """The large components of the graph of mutual neighbours, if there are several."""
+    if len(sample.points) < 4 * MIN_ROWS:
+        return []
+    others = sample.neighbors.indices[:, : N_NEIGHBORS // 2]
+    starts = np.arange(0, others.size + 1, others.shape[1])
+    graph = sparse.csr_array((np.ones(others.size), others.ravel(), starts), (len(others),) * 2)
+    labels = connected_components(graph * graph.T, directed=False)[1]
+    large = np.flatnonzero(np.bincount(labels) >= 2 * MIN_ROWS)
+    return [np.flatnonzero(labels == label) for label in large] if len(large) > 1 else []
