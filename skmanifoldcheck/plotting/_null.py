@@ -147,6 +147,8 @@ class NullDisplay(ChartDisplay):
         Their confidence intervals.
     labels : sequence of str, default=()
         What each value belongs to.
+    statuses : array-like of str of shape (n_findings,), optional
+        What was concluded from each, shown by colour and marker.
     null_statistics : array-like, default=()
         The value under the null, or simulated values.
     threshold : float, optional
@@ -165,6 +167,7 @@ class NullDisplay(ChartDisplay):
     _: KW_ONLY
     intervals: ArrayLike | None = None
     labels: Sequence[str] = ()
+    statuses: ArrayLike | None = None
     null_statistics: ArrayLike = ()
     threshold: float | None = None
     name: str = "Strength of the evidence"
@@ -209,6 +212,7 @@ class NullDisplay(ChartDisplay):
         drawn: dict[str, Any] = {
             "intervals": np.transpose(interval),
             "labels": labels,
+            "statuses": getattr(source, "status", None),
             "null_statistics": [1],
             "name": "Density inside, over that beside it",
         }
@@ -233,7 +237,11 @@ class NullDisplay(ChartDisplay):
         if self.intervals is not None:
             paths = horizontal_segments(places, *np.transpose(self.intervals))
             marks.append(Lines(paths, name="Confidence interval", color=INK))
-        name = f"Observed, {values[0]:.3g}" if len(values) == 1 else "Observed"
-        marks.append(Dots(values, places, name=name, area=50))
-        ticks = dict(zip(places.tolist(), shorten_all(self.labels), strict=False))
+        observed = f"Observed, {values[0]:.3g}" if len(values) == 1 else "Observed"
+        for status, rows, color, marker in groups(self.statuses, len(values)):
+            name = status.capitalize() or observed
+            marks.append(
+                Dots(values[rows], places[rows], name=name, color=color, marker=marker, area=50)
+            )
+        ticks = dict(zip(places.tolist(), shorten_all(self.labels, 30), strict=False))
         return Chart(marks, Axis(self.name), Axis("", limits=(0.3 - len(values), 0.7), ticks=ticks))

@@ -357,8 +357,14 @@ def test_two_reports_share_a_notebook_as_narrow_as_a_phone(browser, report):
     page.driver.switch_to.default_content()
 
 
-def test_a_finger_chooses_a_row(page):
+def test_a_finger_chooses_a_row_and_draws_a_region(page):
     if page.driver.name.lower() not in ("chrome", "firefox"):
         pytest.skip("WebKitGTK's driver has no touch")
     page.trace(X[[7]], "touch")
     assert "@cell 7 " in page.wait(lambda: page.one("#chosen output").text)
+    page.run(
+        "document.getElementById('outlining').click()"
+    )  # hidden where there is no touch screen
+    page.trace([[7, -3], [12, -4], [18, -3], [18, 5], [7, 5]], "touch")
+    page.wait(page.one("#selection").is_displayed)
+    assert page.selected() == list(range(50, 90))

@@ -33,6 +33,7 @@ from skmanifoldcheck.plotting.charts._style import (
     groups,
     marker_area,
     positions,
+    reading_order,
 )
 from skmanifoldcheck.plotting.charts._svg import Key, Svg, legend_key, marker_path, to_svg
 from skmanifoldcheck.plotting.charts._verdicts import check_marks
@@ -74,6 +75,7 @@ __all__ = [
     "number_text",
     "pc_name",
     "positions",
+    "reading_order",
     "shorten",
     "shorten_all",
     "to_svg",

@@ -60,7 +60,7 @@ def groups(labels: ArrayLike | None, n_rows: int, most: int = MAX_GROUPS) -> lis
     sortable = labels.astype(str) if labels.dtype == object else labels
     names, codes, sizes = np.unique(sortable, return_inverse=True, return_counts=True)
     common = np.argsort(-sizes, kind="stable")[:most].tolist()
-    common.sort(key=lambda code: _reading_order(names[code]))
+    common.sort(key=lambda code: reading_order(names[code]))
     found = [
         Group(str(names[code]) or "(blank)", np.flatnonzero(codes == code), *group_style(number))
         for number, code in enumerate(common)
@@ -71,7 +71,7 @@ def groups(labels: ArrayLike | None, n_rows: int, most: int = MAX_GROUPS) -> lis
     return found
 
 
-def _reading_order(name: Any) -> Any:
+def reading_order(name: Any) -> Any:
     """A sort key that puts "site 2" before "site 10"."""
     if not isinstance(name, str):
         return name

@@ -38,14 +38,14 @@ _ANDREWS_ROWS, _ANDREWS_COLUMNS = 100, 9
 _DIAGRAM_BARS = 400
 
 
-def of_finding(summary: Summary, finding: Finding, colorings: dict[str, Coloring]) -> list[Figure]:
+def of_finding(summary: Summary, finding: Finding) -> list[Figure]:
     match finding.kind:
         case "lost_neighbors":
             return [_shepard(summary)]
         case "time_series":
             return [_series(summary)]
         case "separation":
-            return _separation(summary, colorings["label"])
+            return _separation(summary)
         case "dimension" if len(getattr(summary.dimension_estimator, "scales_", ())) > 1:
             note = "Small neighbourhoods see noise, and large ones see curvature."
             chart = DimensionDisplay.of(summary.dimension_estimator).chart()
@@ -141,7 +141,7 @@ def _depth(pair: Any) -> str:
     )
 
 
-def _separation(summary: Summary, coloring: Coloring) -> list[Figure]:
+def _separation(summary: Summary) -> list[Figure]:
     display = NullDisplay.of(summary.separation)
     note = "0 is a clean gap between two groups, and 1 is no valley at all."
     height = 70 + 18 * len(display.labels)

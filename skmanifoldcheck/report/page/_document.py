@@ -1,13 +1,13 @@
 """Filling the page's templates, within its limit of size."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Indices
-from skmanifoldcheck.plotting.charts import shorten, shorten_all
+from skmanifoldcheck.plotting.charts import reading_order, shorten, shorten_all
 from skmanifoldcheck.report._summary import Summary
 from skmanifoldcheck.report.page._colorings import LONG_TABLE
 from skmanifoldcheck.report.page._payload import Payload
@@ -63,6 +63,7 @@ def _templates() -> Environment:
         "number": format,
         "score": _score,
         "shorten": shorten,
+        "in_reading_order": partial(sorted, key=reading_order),
         "shorten_all": shorten_all,
         "capital": lambda text: text[:1].upper() + text[1:],
     }

@@ -91,7 +91,7 @@ class Pictures:
                 colors = [color for color, _ in self._payload.colorings["cluster"].styles]
                 return [*self._cluster_view(finding), *charts.borders(summary, colors)]
             case "hidden_loop":
-                return self._new(map(self._loop, check.hidden_loops[:_MAX_HOLES]))
+                return self._new(map(self._loop, check.hidden_loops[:_MAX_HOLES]), is_hidden=True)
             case "loops":
                 return self._new(map(self._loop, range(min(check.loops.count, _MAX_HOLES))))
             case "hidden_void" | "voids" if not self._has_voids:
@@ -104,7 +104,7 @@ class Pictures:
             case "ring_of_directions" | "groups_elsewhere" if view := view_of(summary, finding):
                 points = self._of_shown(view.coordinates)
                 return self._new([Plane(view.caption, points, view.axis_names, self._usual)])
-        return charts.of_finding(summary, finding, self._payload.colorings)
+        return charts.of_finding(summary, finding)
 
     def coloring_of(self, finding: Finding) -> str | None:
         """The colouring that makes a finding visible in every map."""
@@ -135,17 +135,19 @@ class Pictures:
     def _twin_of(self, plane: Plane) -> str | None:
         """The title of a drawn map that is this one but for a turn, a flip or a change of scale."""
         ours = self._appearance(plane)
-        for title, theirs in self._drawn.items():
+        for title, theirs in reversed(self._drawn.items()):
             both = np.isfinite(ours + theirs).all(axis=1)
             varies = both.any() and all(np.ptp(each[both], axis=0).any() for each in (ours, theirs))
             if varies and procrustes(ours[both], theirs[both])[2] < _SAME_PLANE:
                 return title
         return None
 
-    def _new(self, planes: Iterable[Plane]) -> list[Figure]:
+    def _new(self, planes: Iterable[Plane], is_hidden: bool = False) -> list[Figure]:
+        """What the judged map hides is drawn even in a plane that is very like it."""
         figures = []
         for plane in planes:
-            if twin := self._twin_of(plane):
+            twin = self._twin_of(plane)
+            if twin and not (is_hidden and twin == next(iter(self._drawn))):
                 self._seen_in.append(twin)
             else:
                 figures.append(self._draw(plane))

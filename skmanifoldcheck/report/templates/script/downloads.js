@@ -32,8 +32,10 @@ async function saveFigure(figure, format) {
   const map = maps.find((each) => each.figure === figure);
   const dots = document.createElement("canvas");
   if (map) paint(map, dots, PRINT_SCALE);
-  const markup = () =>
-    new Blob([new XMLSerializer().serializeToString(sheet)], { type: "image/svg+xml" });
+  const markup = () => {
+    const text = new XMLSerializer().serializeToString(sheet).replace(/\p{Cc}/gu, " "); // not XML
+    return new Blob([text], { type: "image/svg+xml" });
+  };
   if (format === "svg") {
     if (map) sheet.prepend(svgElement("image", { ...box, href: dots.toDataURL() }));
     sheet.prepend(svgElement("rect", { width: size[0], height: size[1], fill: "#fff" }));
