@@ -60,6 +60,9 @@ def prepare(
     order and other undone roundings, and shows how much that answer owes to them.
     """
     coordinates = euclidean_coordinates(check_table(X, min_rows=2, accept_sparse=True), metric)
+    varying = coordinates.max(axis=0) > coordinates.min(axis=0)
+    if varying.any() and not varying.all():
+        coordinates = np.ascontiguousarray(coordinates[:, varying])
     rng = np.random.default_rng(seed)
     first, inverse, counts = distinct_rows(coordinates, shuffle=True)
     kept = rng.permutation(np.flatnonzero(~wild_rows(coordinates)[first]))

@@ -1,7 +1,7 @@
 """Whether the border between two groups of rows is a valley in density."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -35,14 +35,12 @@ class Border(NamedTuple):
 
     @classmethod
     def along(
-        cls, scores: Floats, first: Indices, second: Indices, *others: Indices, n_rows: float
+        cls, scores: Floats, first: Indices, second: Indices, *others: Indices, n_places: float
     ) -> "Border":
-        """The border on given scores, among ``n_rows`` at which it might have been drawn."""
+        """The border on given scores, one of ``n_places`` at which it might have been drawn."""
         rows = np.concatenate([first, second, *others])
         scores = rescaled(scores, first, second)[rows]
-        return cls(
-            (first, second), rows, scores, deepest_valley(scores, max(1, n_rows / len(rows)))
-        )
+        return cls((first, second), rows, scores, deepest_valley(scores, n_places))
 
     def within(self, rows: Indices) -> "Border":
         """The same border, numbered as in a table of which ``rows`` were tested."""
@@ -60,13 +58,16 @@ class BorderTest:
 
     def __init__(self, graph: CellGraph, multiplicity: float = 1.0) -> None:
         self._multiplicity = multiplicity
-        self._scores = cache(partial(_scores, graph.points))
+        self.scores = cache(
+            lambda a, b, curved: discriminant_scores(graph.points, a.rows, b.rows, curved)
+        )
 
     def __call__(self, first: Group, second: Group, groups: list[Group], alpha: float) -> Border:
         """The border that decides. The work stops as soon as the answer at ``alpha`` is known.
 
         A large group may hold several that are not separate themselves, and that no one plane parts
-        from a neighbour. So it is tried again in pieces of about the other's size.
+        from a neighbour. So it is tried again in pieces of about the other's size, and with spheres
+        for borders if the two do not touch.
         """
         small, large = sorted((first, second), key=len)
         others = [group for group in groups if group not in (small, large)]
@@ -74,66 +75,69 @@ class BorderTest:
             all(a.link(b) >= a.link(other) for other in others)
             for a, b in ((small, large), (large, small))
         )
-        facets = _Facets(
-            scores=partial(self._scores, bent := not (small.is_convex and large.is_convex)),
-            bent=bent,
-            others=others if is_nearest else None,
-            n_rows=self._multiplicity * (len(small) + len(large)),
-        )
+        bent = not (small.is_convex and large.is_convex)
+        facets = _Facets(self.scores, bent, others if is_nearest else None, self._multiplicity)
         coarse = large.pieces()
         border = facets.weakest(small.pieces(), coarse, alpha)
-        if (
-            border.valley.pvalue > alpha
-            and (fine := large.pieces(LIKE_SIZE * len(small))) != coarse
-        ):
-            again = facets.weakest(small.pieces(), fine, alpha)
-            return again if again.valley.pvalue < border.valley.pvalue else border
-        return border
+        if border.valley.pvalue <= alpha:
+            return border
+        fine, curved = large.pieces(LIKE_SIZE * len(small)), bent or not small.touches(large)
+        if (fine, curved) == (coarse, bent):
+            return border
+        again = facets._replace(curved=curved).weakest(small.pieces(), fine, alpha)
+        return again if again.valley.pvalue < border.valley.pvalue else border
 
 
 class _Facets(NamedTuple):
     """The tests between the convex pieces of two groups, all of which must hold."""
 
-    scores: Callable[[Group, Group], Floats]
-    bent: bool  # whether either group is not convex
+    scores: Callable[[Group, Group, bool], Floats]
+    curved: bool  # whether borders are spheres
     others: list[Group] | None  # the other groups, if one of the two is the other's nearest
-    n_rows: float
+    multiplicity: float
 
     def weakest(self, left: list[Group], right: list[Group], alpha: float) -> Border:
-        borders = []
+        borders, n_cells = [], sum(len(piece.cells) for piece in left + right)
         for a, b in _facing(left, right):
-            border = self._between(a, b)
+            # Each piece's border might have been drawn between any other cells instead.
+            n_contacts = np.count_nonzero(a.graph.links[np.ix_(a.cells, b.cells)])
+            n_places = (
+                n_cells / max(n_contacts, 1)
+                if len(left + right) > 2 or (self.curved and a.touches(b))
+                else 1
+            )
+            n_places = max(1, n_places) * self.multiplicity
+            border = self._between(a, b, n_places)
             # Two wedges of one blob show a valley too, as the rows between them go to a third.
             if border.valley.pvalue <= alpha and self.others is not None:
-                around = self._around(a, b, right, self.others)
-                if around.weakness > border.weakness:
-                    around = min(around, self._around(b, a, left, self.others), key=_weakness)
+                # Seen from one piece of a group, the rows of its other pieces would be missing.
+                (x, y, with_y), *turned = sorted(
+                    [(a, b, right), (b, a, left)], key=lambda t: -len(t[2])
+                )
+                around = self._around(x, y, with_y, self.others)
+                if around.weakness > border.weakness and (len(left) > 1) == (len(right) > 1):
+                    around = min(around, self._around(*turned[0], self.others), key=_weakness)
                 border = max(border, around, key=_weakness)
             borders.append(border)
             if border.valley.pvalue > alpha:
                 break
         return max(borders, key=_weakness)
 
-    def _between(self, a: Group, b: Group) -> Border:
+    def _between(self, a: Group, b: Group, n_places: float) -> Border:
         """Where bent groups touch, the bend alone may crowd their rows on the discriminant."""
-        scores = self.scores(a, b)
-        border = Border.along(scores, a.rows, b.rows, n_rows=self.n_rows)
-        if not (self.bent and border.valley.pvalue < 1 and a.touches(b)):
+        scores = self.scores(a, b, self.curved)
+        border = Border.along(scores, a.rows, b.rows, n_places=n_places)
+        if not (self.curved and border.valley.pvalue < 1 and a.touches(b)):
             return border
         breadth = _breadth(rescaled(scores, a.rows, b.rows), border.rows, a.graph.neighbors)
-        n_places = self.n_rows / len(border.rows)
         return border._replace(valley=deepest_valley(border.scores, n_places, breadth, NEGLIGIBLE))
 
     def _around(self, a: Group, b: Group, with_b: list[Group], others: list[Group]) -> Border:
         """The valley in each row's distance from the nearest of all the borders round a piece."""
         pieces = with_b + [piece for group in others if a.link(group) for piece in group.pieces()]
         rest = [b] + [c for c in pieces if c is not b and len(c) >= MIN_ROWS and a.link(c)]
-        scores = np.max([self.scores(a, c) for c in rest], axis=0)
-        return Border.along(scores, a.rows, *(c.rows for c in rest), n_rows=self.n_rows)
-
-
-def _scores(points: Floats, curved: bool, first: Group, second: Group) -> Floats:
-    return discriminant_scores(points, first.rows, second.rows, curved)
+        scores = np.max([self.scores(a, c, self.curved) for c in rest], axis=0)
+        return Border.along(scores, a.rows, *(c.rows for c in rest), n_places=self.multiplicity)
 
 
 def _breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:
@@ -161,12 +165,15 @@ def _weakness(border: Border) -> tuple[float, float]:
 
 
 def _facing(left: list[Group], right: list[Group]) -> Iterator[tuple[Group, Group]]:
-    """The strongly linked pairs of pieces, strongest first; if none are linked, the nearest."""
+    """The strongly linked pairs of pieces, strongest first, and then the closest pair."""
     left, right = ([p for p in side if len(p) >= MIN_ROWS] or side for side in (left, right))
-    pairs = list(product(left, right))
-    links = np.array([a.link(b) for a, b in pairs])
-    if not links.any():
+    pairs = sorted(product(left, right), key=lambda pair: -pair[0].link(pair[1]))
+    linked = [(a, b) for a, b in pairs if a.link(b)]
+    if not linked:
         yield min(pairs, key=lambda pair: np.linalg.norm(pair[0].center - pair[1].center))
         return
-    for index in np.argsort(-links)[: np.sum(links >= STRONG_LINK * links.max())]:
-        yield pairs[index]
+    strong = [(a, b) for a, b in linked if a.link(b) >= STRONG_LINK * Group.link(*linked[0])]
+    yield from strong
+    closest = min(linked, key=lambda pair: min(Group.reach(*pair), Group.reach(*pair[::-1])))
+    if closest not in strong:
+        yield closest

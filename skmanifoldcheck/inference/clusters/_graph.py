@@ -17,13 +17,13 @@ N_LOCAL = (
     6  # the neighbour whose distance is a row's spacing: the fewest that hold a sheet together
 )
 N_CHORD_ENDS = 32  # rows of a group between which chords are drawn
-MAX_CLEARANCE = 1.2  # in spacings; chance leaves the middle of a chord about 1 from the next row
+MAX_CLEARANCE = 1.3  # in spacings; chance leaves the middle of a chord about 1 from the next row
 
 
 class CellGraph:
     """Rows joined to their neighbours, and divided into small, tight cells.
 
-    The cells are those of Louvain's first step, and none holds rows with different ``labels``.
+    The cells divide Louvain's communities, or the groups of ``labels``, as Leiden's refinement does.
     Discriminants are fitted to ``points``, and a convex group is so in each of ``views``.
     """
 
@@ -38,8 +38,8 @@ class CellGraph:
         k = max(N_LOCAL, len(points) // 4)  # more would reach across the gaps of a short table
         self.neighbors = Neighbors(neighbors.indices[:, :k], neighbors.distances[:, :k])
         weights = _shared_neighbors(self.neighbors.indices)
-        cells = _communities(weights, labels)
-        members = sparse.csr_array((np.ones(len(cells)), (cells, np.arange(len(cells)))))
+        cells = _communities(weights, within=_louvain(weights) if labels is None else labels)
+        members = _indicators(cells)
         self.links = (members @ weights @ members.T).toarray()
         self.members = np.split(members.indices.astype(np.intp), members.indptr[1:-1])
 
@@ -49,7 +49,7 @@ class CellGraph:
     ) -> "CellGraph":
         """The graph of rows as they are, at a scale near 1."""
         scores = unit_scores(points, spectrum)
-        return cls(scores, neighbors, signal_views(scores, spectrum), labels)
+        return cls(scores, neighbors, [scores[:, : signal_rank(spectrum)]], labels)
 
     def cells(self) -> list["Group"]:
         return [
@@ -74,12 +74,16 @@ class Group:
         cells, rows = np.r_[self.cells, other.cells], np.sort(np.r_[self.rows, other.rows])
         return Group(self.graph, cells, rows, self.links + other.links, (self, other))
 
+    def reach(self, other: "Group") -> float:
+        """The shortest edge from one of its rows to a neighbour in the other; or infinity."""
+        indices, distances = self.graph.neighbors
+        is_other = np.zeros(len(indices), dtype=bool)
+        is_other[other.rows] = True
+        return float(distances[self.rows].min(where=is_other[indices[self.rows]], initial=np.inf))
+
     def touches(self, other: "Group") -> bool:
         """Whether each holds a neighbour of the other."""
-        indices = self.graph.neighbors.indices
-        return all(
-            np.isin(indices[a.rows], b.rows).any() for a, b in ((self, other), (other, self))
-        )
+        return max(self.reach(other), other.reach(self)) < np.inf
 
     def link(self, other: "Group") -> float:
         return float(self.links[other.cells].sum())
@@ -115,12 +119,6 @@ def unit_scores(points: Floats, spectrum: Spectrum) -> Floats:
     return spectrum.project(points, spectrum.numerical_rank) / unit
 
 
-def signal_views(scores: Floats, spectrum: Spectrum) -> list[Floats]:
-    """The signal as it is, and whitened: a flat ring is hollow only then."""
-    signal = scores[:, : signal_rank(spectrum)]
-    return [signal, signal / signal.std(axis=0)]
-
-
 def labels_of(groups: Iterable[Group], n_rows: int) -> Indices:
     labels = np.empty(n_rows, dtype=np.intp)
     for label, group in enumerate(groups):
@@ -143,24 +141,38 @@ def _shared_neighbors(neighbors: Indices) -> sparse.csr_array:
     """Each edge weighted by the Jaccard index of its ends' neighbourhoods."""
     n_rows, k = neighbors.shape
     starts = np.arange(0, neighbors.size + 1, k)
-    edges = sparse.csr_array((np.ones(neighbors.size), neighbors.ravel(), starts), (n_rows,) * 2)
+    edges = sparse.csr_array((np.ones(neighbors.size), neighbors.flatten(), starts), (n_rows,) * 2)
     closed = edges + sparse.eye_array(n_rows)
     shared = sparse.csr_array((closed @ closed.T) * edges)
     shared.data /= 2 * (k + 1) - shared.data
     return shared + shared.T
 
 
-def _communities(weights: sparse.csr_array, labels: Indices | None) -> Indices:
-    """Move rows between communities, from one for each, for as long as modularity rises."""
-    degrees, cells = weights.sum(axis=1), np.arange(weights.shape[0])
-    starts, others = weights.indptr.astype(np.intp), weights.indices.astype(np.intp)
-    pulls = weights.data
-    if labels is not None:
-        pulls = pulls * (labels[others] == labels.repeat(np.diff(starts)))
-    volumes, scratch = degrees / degrees.sum(), np.zeros(len(cells))
-    while _move_rows(starts, others, pulls, degrees, degrees.sum(), cells, volumes, scratch):
+def _indicators(labels: Indices) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+
+
+def _louvain(weights: sparse.csr_array) -> Indices:
+    """Merge communities level by level, and then let each row choose among them again."""
+    labels, level = np.arange(weights.shape[0]), weights
+    while (step := _communities(level)).max() + 1 < len(step):
+        labels, level = step[labels], _indicators(step) @ level @ _indicators(step).T
+    return _communities(weights, start=labels)
+
+
+def _communities(
+    weights: sparse.csr_array, *, start: Indices | None = None, within: Indices | None = None
+) -> Indices:
+    """Move nodes between communities, from one for each, for as long as modularity rises."""
+    degrees, nodes = weights.sum(axis=1), np.arange(weights.shape[0])
+    starts, ends = weights.indptr.astype(np.intp), weights.indices.astype(np.intp)
+    origins = nodes.repeat(np.diff(starts))
+    pulls = weights.data * (origins != ends if within is None else within[origins] == within[ends])
+    labels = nodes if start is None else start.copy()
+    volumes, scratch = np.bincount(labels, degrees) / degrees.sum(), np.zeros(len(nodes))
+    while _move_rows(starts, ends, pulls, degrees, degrees.sum(), labels, volumes, scratch):
         pass
-    return np.unique(cells, return_inverse=True)[1]
+    return np.unique(labels, return_inverse=True)[1]
 
 
 @kernel

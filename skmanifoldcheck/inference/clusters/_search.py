@@ -10,15 +10,13 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import nearest_center
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, neighbors_of
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, neighbors_of, signal_rank
 from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped, second_axis
 from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
 from skmanifoldcheck.inference.clusters._graph import (
     CellGraph,
     Group,
     labels_of,
-    signal_views,
-    unit_scores,
 )
 from skmanifoldcheck.inference.clusters._merging import merge
 from skmanifoldcheck.inference.clusters._valleys import deepest_valley, rescaled
@@ -67,13 +65,23 @@ def _by_graph(
 
     groups, borders, failed = merge(graph.cells(), judge, alpha)
     pvalue = min((border.valley.pvalue for border in borders or failed[-1:]), default=1.0)
-    return Clustering(labels_of(groups, len(graph.points)), borders, pvalue)
+    drawn = labels_of(groups, len(graph.points))
+    labels = drawn.copy()
+    # Cells have ragged edges, so between convex groups each row goes to its side of the valley.
+    for border in borders:
+        first, second = (groups[drawn[side[0]]] for side in border.sides)
+        if first.is_convex and second.is_convex:
+            scores = rescaled(test.scores(first, second, False), first.rows, second.rows)
+            scores -= deepest_valley(scores[np.r_[first.rows, second.rows]], 1).window.mean()
+            for group, other, sign in ((first, second, 1), (second, first, -1)):
+                labels[group.rows[sign * scores[group.rows] > 0]] = drawn[other.rows[0]]
+    return Clustering(labels, borders, pvalue)
 
 
 def _extended(labels: Indices, cells: list[Indices], points: Floats) -> tuple[Indices, Indices]:
     """The labels, with those of the nearest cell for the rows past them; and all nearest cells."""
     nearest = nearest_center(points, np.array([points[rows].mean(axis=0) for rows in cells]))
-    owners = labels[[rows[0] for rows in cells]]
+    owners = np.array([np.bincount(labels[rows]).argmax() for rows in cells])
     return np.r_[labels, owners[nearest[len(labels) :]]], nearest
 
 
@@ -154,7 +162,7 @@ def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clust
         [axis, *second_axis(offsets, axes, axis)]
     )
     view = plane[: len(known)]
-    views = [view, *signal_views(unit_scores(known, spectrum), spectrum)]
+    views = [view, spectrum.project(known, signal_rank(spectrum))]
     graph = CellGraph(np.hstack([offsets @ whitening, view]), neighbors_of(view), views)
     found = _by_graph(graph, alpha, multiplicity, convex=True)
     return found._replace(labels=_extended(found.labels, graph.members, plane)[0])

@@ -96,8 +96,8 @@ def deepest_valley(
 ) -> Valley:
     """Test each window between -1 and 1 against windows on both sides of it.
 
-    Simes's method corrects for the windows, and Bonferroni's for the ``n_places`` at which the
-    border might have been drawn. ``breadth`` is the valley's cross-section over each peak's.
+    The harmonic mean p-value corrects for the windows, and Bonferroni for the ``n_places`` at which
+    the border might have been drawn. ``breadth`` is the valley's cross-section over each peak's.
     """
     below = np.searchsorted(np.sort(scores), np.arange(-2 * N_BINS, 2 * N_BINS + 1) / N_BINS)
     inside, beside, exposure = np.broadcast_arrays(
@@ -110,18 +110,18 @@ def deepest_valley(
     deep &= deep.any(axis=2).all(axis=0)[:, None]
     pvalues = np.ones(deep.shape)
     pvalues[deep] = dip_pvalues(inside[deep], beside[deep], exposure[deep] * allowance)
-    by_window = _simes(pvalues, _DISJOINT.sum(axis=2, keepdims=True)).max(axis=0)
+    by_window = _harmonic_mean(pvalues, _DISJOINT.sum(axis=2)).max(axis=0)
     window = np.lexsort([ratios.min(axis=2).max(axis=0), by_window])[0]
     chosen = [0, 1], window, np.lexsort([ratios[:, window], pvalues[:, window]])[:, 0]
-    pvalue = min(1.0, float(_simes(by_window, len(by_window))) * n_places)
+    pvalue = min(1.0, float(_harmonic_mean(by_window, len(by_window))) * n_places)
     span = _VALLEYS[window] / N_BINS
     return Valley(pvalue, span, inside[0, window, 0], beside[chosen], exposure[chosen], allowance)
 
 
-def _simes(pvalues: Floats, n_tests: Indices | int) -> Floats:
-    ranks = np.arange(1, pvalues.shape[-1] + 1)
-    scaled = np.sort(pvalues) * np.maximum(n_tests / ranks, 1)
-    return scaled.min(axis=-1).clip(max=1)
+def _harmonic_mean(pvalues: Floats, n_tests: Indices | int) -> Floats:
+    """Along the last axis; a p-value of 1 stands for a test that was not worth making."""
+    weights = np.where(pvalues < 1, 1 / pvalues.clip(1e-300), 0).sum(axis=-1)
+    return n_tests / np.maximum(weights, n_tests)
 
 
 def _median(values: Floats) -> float:
