@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skmanifoldcheck.inference import ShapeTest
+from skmanifoldcheck.inference import ClusterTest, LoopTest, VoidTest
 from skmanifoldcheck.inference.clusters import SeparationTest
 from skmanifoldcheck.inference.diagnostics import (
     FAULTS,
@@ -87,7 +87,9 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
             loops,
             "loops",
             f"The data has {counted(loops.count, 'loop')}: the rows close round a real hole",
-            f"Fewer rows lie in the hole than chance allows ({p_text(loops.pvalue)}).",
+            f"The middle has {loops.ratio.max():.0%} of the rim's density, less than chance "
+            f"allows ({p_text(loops.pvalue)}). The widest gap in the rim is "
+            f"{np.degrees(np.max(loops.widest_gap)):.0f} degrees.",
             "Look for a cycle behind it, and use each row's angle as a coordinate.",
         )
     if voids.count:
@@ -96,7 +98,8 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
             "voids",
             f"The data has {counted(voids.count, 'void')}: the rows enclose a hollow, as a "
             "sphere does",
-            f"Fewer rows lie in the hollow than chance allows ({p_text(voids.pvalue)}).",
+            f"The hollow has {voids.ratio.max():.0%} of the shell's density, less than chance "
+            f"allows ({p_text(voids.pvalue)}).",
             "Look for a constraint, such as a fixed length, that keeps rows out of the middle.",
         )
     if clusters.count == 1:
@@ -109,7 +112,7 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
         )
     if not (loops.count or voids.count):
         yield _tested(
-            min(loops, voids, key=lambda test: test.pvalue),
+            loops if loops.pvalue <= voids.pvalue else voids,
             "no_holes",
             "No loop and no void was found",
             f"Chance could have made the best candidate for a loop ({p_text(loops.pvalue)}) and "
@@ -153,9 +156,13 @@ def separation_finding(separation: SeparationTest | None) -> Iterator[Finding]:
 
 
 def _tested(
-    test: ShapeTest | SeparationTest, kind: str, claim: str, evidence: str, advice: str
+    test: ClusterTest | LoopTest | VoidTest | SeparationTest,
+    kind: str,
+    claim: str,
+    evidence: str,
+    advice: str,
 ) -> Finding:
-    borderline = getattr(test, "borderline", False)
+    borderline = test.borderline
     what = "the weakest border" if kind in ("clusters", "separation") and test.count > 2 else "this"
     sentence = claim + (f"; {what} is borderline." if borderline else ".")
     return Finding(kind, sentence, evidence, advice, borderline=borderline)

@@ -176,7 +176,7 @@ class Reasons:
                 f"Rows that share one of its {counted(n_values, 'value')} also share one of the "
                 f"{count:,} clusters, {share:.0%} of the time beyond chance.",
                 "If it names a subject, a site or a batch, the clusters may be no more than that: "
-                "average the rows of each, or remove its effect, and check again.",
+                "average the rows of each (--average-by), or remove its effect.",
                 columns=tuple(names),
             )
 

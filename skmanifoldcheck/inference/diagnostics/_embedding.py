@@ -19,7 +19,7 @@ from skmanifoldcheck.inference.diagnostics._gaps import Gap, judge_gaps
 from skmanifoldcheck.inference.diagnostics._joins import Join, cluster_joins, fold_joins
 from skmanifoldcheck.inference.diagnostics._judgement import Evidence
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
-from skmanifoldcheck.inference.diagnostics._rings import Ring, hidden_loops, judge_rings
+from skmanifoldcheck.inference.diagnostics._rings import Ring, judge_rings
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test
 
 _WEIGHTS = {"neighbors": 0.7, "distances": 0.25, "density": 0.05}
@@ -189,7 +189,7 @@ def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
     linear = reference.is_projection(plane)
 
     pieces, gaps = judge_gaps(reference, Y, linear)
-    rings = list(judge_rings(reference, plane, pieces[reference.rows], gaps, linear))
+    rings, hidden_loops = judge_rings(reference, Y, pieces[reference.rows], gaps, linear)
     overlaps = list(cluster_joins(reference, Y, linear))
     folds, fold_share = fold_joins(reference, Y, linear, overlaps)
     by_row = read.row_trustworthiness(reference, Y)
@@ -201,7 +201,7 @@ def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
         gaps=gaps,
         rings=rings,
         joins=overlaps + folds,
-        hidden_loops=hidden_loops(reference, Y, rings),
+        hidden_loops=hidden_loops,
         hides_void=reference.voids.count > 0 and Y.shape[1] == 2,
         arch=0.0 if rings else arch_span(reference, plane),
         trustworthiness=overall,

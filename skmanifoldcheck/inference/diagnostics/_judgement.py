@@ -262,6 +262,8 @@ class Evidence:
                 f"The data has {counted(loops.count, 'loop')} ({p_text(loops.pvalue)}); the plot "
                 f"shows {loops.count - len(self.hidden_loops) or 'none'}.",
                 "Describe the rows by their angle round the loop, not by their place in the plot.",
+                _union(loops.rows[loop] for loop in self.hidden_loops),
+                borderline=loops.borderline,
             )
             yield finding, len(self.hidden_loops) / loops.count
 
@@ -274,6 +276,7 @@ class Evidence:
                 f"The data encloses {counted(voids.count, 'void')} ({p_text(voids.pvalue)}), which "
                 "no flat map can show.",
                 "Look at the data in three or more dimensions.",
+                borderline=voids.borderline,
             )
             yield finding, 1.0
 

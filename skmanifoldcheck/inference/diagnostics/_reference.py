@@ -12,7 +12,7 @@ from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, prepare, stratified
 from skmanifoldcheck.inference.clusters import ClusterTest, find_clusters
 from skmanifoldcheck.inference.diagnostics._links import Links
-from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test, void_test
+from skmanifoldcheck.inference.holes import LoopTest, VoidTest, find_loops, find_voids
 
 MIN_ROWS = 4
 _RARE = 30  # rows that a sample keeps of every cluster, and of the farthest
@@ -122,8 +122,8 @@ def analyse_table(
         metric=metric,
         sample=sample,
         clusters=find_clusters(sample, **options),
-        loops=loop_test(X, metric=metric, **options),
-        voids=void_test(X, metric=metric, **options),
+        loops=find_loops(sample, **options),
+        voids=find_voids(sample, **options),
         alpha=alpha,
         seed=seed,
         n_jobs=n_jobs,

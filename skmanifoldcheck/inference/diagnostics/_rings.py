@@ -16,6 +16,8 @@ from skmanifoldcheck.inference.diagnostics._islands import spread
 from skmanifoldcheck.inference.diagnostics._links import Mask
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
+_REAL = "The data has a loop, and the rows go round it in this order."
+_UNCONFIRMED = "No loop is shown in the data, and none is ruled out."
 _PIXELS = 128
 _N_SECTORS = 24
 _MAX_BREAK = 1.2  # of a ring's inner radius: the eye closes a narrower break in its rim
@@ -35,20 +37,45 @@ class Ring(NamedTuple):
 
 
 def judge_rings(
-    reference: Reference, plane: Floats, islands: Indices, gaps: list[Gap], linear: bool
-) -> Iterator[Ring]:
-    """The rings that the eye sees; a map in three dimensions is seen from its widest side."""
+    reference: Reference, Y: Floats, islands: Indices, gaps: list[Gap], linear: bool
+) -> tuple[list[Ring], tuple[int, ...]]:
+    """The map's rings, and the data's loops that it hides.
+
+    A map in three dimensions is searched for rings from its widest side.
+    """
+    plane, loops = Y[reference.rows], reference.loops
     middle = plane.mean(axis=0)
     axes = np.linalg.svd(plane - middle, full_matrices=False)[2][:2]
-    flat = (plane - middle) @ axes.T
+    flat, rings, seen = (plane - middle) @ axes.T, [], set()
     for center, radius, rim, is_closed in _holes(flat, islands):
-        status, evidence = _status(reference, flat - center, rim, linear)
+        rows, place = np.unique(reference.rows[rim]), middle + center @ axes
+        turns = np.exp(1j * np.arctan2(*(flat[rim] - center).T))
+        own = np.exp(1j * loops.angles[reference.rows[rim]])
+        agreement = np.maximum(abs(turns @ own), abs(turns.conj() @ own)) / len(turns)
+        if np.any(agreement > _AGREEMENT):
+            seen.add(int(agreement.argmax()))
+            rings.append(Ring("real", rows, place, radius, _REAL))
+            continue
         on_rim = np.bincount(islands[rim], minlength=islands.max() + 1) > rim.sum() / _N_SECTORS
-        # Groups that are set round a space are no ring.
-        is_whole = all(gap.status == "invented" for gap in gaps if on_rim[gap.a] and on_rim[gap.b])
-        if status == "real" or (is_whole and (is_closed or status == "invented")):
-            rows = np.unique(reference.rows[rim])
-            yield Ring(status, rows, middle + center @ axes, radius, evidence)
+        if any(gap.status != "invented" and on_rim[gap.a] and on_rim[gap.b] for gap in gaps):
+            continue  # groups that are set round a space
+        # A hole in a projection is a tunnel through the data, whatever noisy neighbours say.
+        if against := None if linear else _evidence_against(reference, flat - center, rim):
+            rings.append(Ring("invented", rows, place, radius, against))
+        elif is_closed:
+            rings.append(Ring("unconfirmed", rows, place, radius, _UNCONFIRMED))
+
+    # A thick or narrow ring has no large empty space, and shows its loop all the same.
+    hidden = []
+    for loop in sorted(set(range(loops.count)) - seen):
+        rows = np.intersect1d(loops.rows[loop], reference.rows)
+        if _is_shown(Y[rows], loops.angles[rows, loop]):
+            place = Y[rows].mean(axis=0)
+            radius = float(np.quantile(np.linalg.norm(Y[rows] - place, axis=1), 0.1))
+            rings.append(Ring("real", rows, place, radius, _REAL))
+        else:
+            hidden.append(loop)
+    return rings, tuple(hidden)
 
 
 def _holes(flat: Floats, islands: Indices) -> Iterator[tuple[Floats, float, Mask, bool]]:
@@ -72,8 +99,9 @@ def _holes(flat: Floats, islands: Indices) -> Iterator[tuple[Floats, float, Mask
                 continue
             taken |= hole
             radius = clearance[hole].max()
-            rim = ndimage.distance_transform_edt(~hole)[tuple(cells.T)] <= swell + 2 * radius
-            around = flat[np.isin(islands, islands[rim & (clearance[tuple(cells.T)] == 0)])]
+            beyond = ndimage.distance_transform_edt(~hole)[tuple(cells.T)] - swell
+            is_around = np.isin(islands, islands[dense & (beyond <= 1.5)])
+            around, rim = flat[is_around], is_around & (beyond <= 2 * radius)
             if rim.sum() >= max(
                 _N_SECTORS, len(around) / 2
             ) and radius * pixel >= _MIN_HOLE * spread(around):
@@ -81,32 +109,29 @@ def _holes(flat: Floats, islands: Indices) -> Iterator[tuple[Floats, float, Mask
                 yield center, radius * pixel, rim, 2 * swell <= _CLOSED * radius
 
 
-def _status(reference: Reference, offsets: Floats, rim: Mask, linear: bool) -> tuple[str, str]:
+def _evidence_against(reference: Reference, offsets: Floats, rim: Mask) -> str | None:
+    """That the data fills the ring's middle, or that it leaves the ring open."""
     angles = np.arctan2(*offsets.T)
-    for loop in reference.loops.angles[reference.rows[rim]].T:
-        if max(abs(np.exp(1j * (loop + way * angles[rim])).mean()) for way in (-1, 1)) > _AGREEMENT:
-            return "real", "The data has a loop, and the rows go round it in this order."
     links = reference.links
     used = rim[links.heads] & rim[links.tails]
     turns = _wrapped(angles[links.tails[used]] - angles[links.heads[used]])
-    # A hole in a projection is a tunnel through the data, whatever noisy neighbours say.
-    if not linear and np.sum(turns > np.pi / 2) >= 3:
+    if np.sum(turns > np.pi / 2) >= 3:
         circle = np.c_[np.cos(angles), np.sin(angles)] * rim[:, None]
         view = reference.shadow(circle - circle.mean(axis=0))[rim]
         radii = np.linalg.norm(view - view.mean(axis=0), axis=1)
         if (inner := np.mean(radii < np.median(radii) / 2)) >= _FILLED:
-            return "invented", (
+            return (
                 f"Rows on opposite sides of it are neighbours in the data, and {inner:.0%} of its "
                 "rows lie in the middle of the linear view that is most like it."
             )
-    if not linear and (ends := _loose_ends(links.heads[used], links.tails[used], turns, angles)):
+    if ends := _loose_ends(links.heads[used], links.tails[used], turns, angles):
         in_data, in_map = (
             cdist(points[ends[0]], points[ends[1]]).min() / spread(points[rim])
             for points in (reference.points, offsets)
         )
         if in_data > max(_CLOSED, 3 * in_map):
-            return "invented", "It joins two ends that lie far apart in the data."
-    return "unconfirmed", "No loop is shown in the data, and none is ruled out."
+            return "It joins two ends that lie far apart in the data."
+    return None
 
 
 def _loose_ends(heads: Indices, tails: Indices, turns: Floats, angles: Floats) -> list[Indices]:
@@ -133,19 +158,12 @@ def _wrapped(turns: Floats) -> Floats:
     return (turns + np.pi) % (2 * np.pi) - np.pi
 
 
-def hidden_loops(reference: Reference, Y: Floats, rings: list[Ring]) -> tuple[int, ...]:
-    """The data's loops whose order the map loses, or which it cuts open or fills in."""
-    loops, rows = reference.loops, reference.rows
-    if sum(ring.status == "real" for ring in rings) >= loops.count:
-        return ()
-    return tuple(
-        loop for loop in range(loops.count) if not _is_shown(Y[rows], loops.angles[rows, loop])
-    )
-
-
 def _is_shown(plane: Floats, angles: Floats) -> bool:
+    """Whether a map keeps a loop's order, and neither cuts it open nor fills it in."""
+    if not np.ptp(plane, axis=0).any():
+        return False
     plane = whitened(plane)
-    near = KDTree(plane).query(plane, 6)[1][:, 1:]
+    near = KDTree(plane).query(plane, min(6, len(plane)))[1][:, 1:]
     if np.cos(angles[near] - angles[:, None]).mean() < _AGREEMENT:
         return False
     _, sectors = np.unique(np.floor(angles / (2 * np.pi) % 1 * _N_SECTORS), return_inverse=True)
