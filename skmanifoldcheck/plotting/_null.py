@@ -64,6 +64,8 @@ class BorderDisplay(ChartDisplay):
     labels: ArrayLike | None = None
     colors: dict[str, str] | None = None
 
+    _fills_axes = True
+
     @classmethod
     def from_result(
         cls, result: Any, a: Any = 0, b: Any = 1, *, ax: "Axes | None" = None, **options: Any

@@ -27,7 +27,7 @@ from skmanifoldcheck.report._views import side_view
 
 LONG_TABLE = 20_000  # past this many rows, the page saves space
 _COLUMNS_OF_LONG_TABLE = 4
-_MAX_LABELS = 60
+MAX_LABELS = 60
 _MAX_TAGS = 40
 _N_LEVELS = 32
 _TAIL = 0.01  # of the values at each end share its colour, so that a wild one bleaches nothing
@@ -58,7 +58,7 @@ def _colorings(summary: Summary) -> Iterator[tuple[str, Coloring]]:
     if labels is not None and labels.dtype.kind == "f":
         yield "label", _on_scale(label_name, labels)
     elif labels is not None:
-        labelled = groups(labels, n_rows, _MAX_LABELS)
+        labelled = groups(labels, n_rows, MAX_LABELS)
         yield (
             "label",
             _by_group(label_name, n_rows, labelled, shorten_all((g.name for g in labelled), 16)),
@@ -139,7 +139,7 @@ def _clusters(summary: Summary, labelled: list[Group]) -> list[Group]:
     """A cluster wears a label's style only if most of its rows have that label, and no larger
     cluster wears it. The others get styles that no label has."""
     clusters = summary.check.clusters.labels
-    unworn = labelled[:_MAX_LABELS]
+    unworn = labelled[:MAX_LABELS]
     spare = map(group_style, count(len(labelled)))
     found = []
     for number, name in enumerate(summary.cluster_names):

@@ -12,7 +12,7 @@ from skmanifoldcheck.plotting.charts import PALE, Axis, Chart, Dots, Key, Mark, 
 from skmanifoldcheck.report.page._payload import Payload
 
 _MAP_HEIGHT = 380
-_MAX_ELONGATION = 4  # a longer map is stretched, or its rows would be a line
+_MAX_ELONGATION = 8  # a longer map is stretched, or its rows would be a line
 _STATIC_DOTS = 600  # stand in for the rest where scripts do not run
 _CELL = 16  # units of the SVG
 _FAR_SHARE = 0.001  # of the rows, at most, lie within a cell or so of a far one

@@ -10,6 +10,7 @@ from skmanifoldcheck.inference import EmbeddingCheck, Finding
 from skmanifoldcheck.plotting.charts import INK, Tags, check_marks, pc_name, shorten, shorten_all
 from skmanifoldcheck.report._views import DIRECTIONS, TSNE_AXES, parts_better, side_view, view_of
 from skmanifoldcheck.report.page import _charts as charts
+from skmanifoldcheck.report.page._colorings import MAX_LABELS
 from skmanifoldcheck.report.page._figures import Figure, Plane, draw_map, is_stretched
 from skmanifoldcheck.report.page._payload import Payload
 
@@ -41,7 +42,11 @@ class Pictures:
         self._seen_in: list[str] = []
         self._has_voids = False
         self._kinds = [finding.kind for finding in summary.findings]
-        self._usual = self._first_of("label", "cluster", "angle0", "plain")
+        # Labels that are too many to tell apart are a poor first colouring.
+        is_legible = (
+            "label" in payload.colorings and len(payload.colorings["label"].groups) <= MAX_LABELS
+        )
+        self._usual = self._first_of("label" if is_legible else None, "cluster", "angle0", "plain")
 
     def opening(self) -> list[Figure]:
         """The judged map; beside it a better one, or else a second opinion."""
@@ -177,7 +182,7 @@ class Pictures:
             self.coloring_of(f) for f in self._summary.findings if f.kind.startswith("hidden")
         )
         lost = "distortion" if "lost_neighbors" in self._kinds else None
-        return self._first_of(*hidden, "label", "cluster", "angle0", lost, "plain")
+        return self._first_of(*hidden, lost if self._usual == "plain" else None, self._usual)
 
     def _checked(
         self, name: str, check: EmbeddingCheck, coloring: str, axes: tuple[int, int] = (0, 1)
