@@ -201,7 +201,7 @@ class NullDisplay(ChartDisplay):
             noun = "Loop" if hasattr(result, "angles") else "Void"
             source, labels = (
                 result,
-                [f"{noun} {k + 1}" for k in range(len(getattr(result, "ratio", ())))],
+                [f"{noun} {k + 1}" for k in range(len(result.ratio))],
             )
         else:
             source = pairs[pairs.adjacent].nlargest(_MAX_RATIOS, "ratio")

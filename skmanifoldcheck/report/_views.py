@@ -43,9 +43,7 @@ def view_of(summary: Summary, finding: Finding) -> View | None:
             bent = View(summary.paper.maps["euclidean"], TSNE_AXES, caption, "clusters")
             return bent if parts_better(bent.coordinates, flat.coordinates, labels) else flat
         case "loops" | "hidden_loop":
-            plane = getattr(check.loops, "planes", [check.loops.plane] * 9)[
-                check.hidden_loops[0] if finding.kind != "loops" else 0
-            ]
+            plane = check.loops.planes[check.hidden_loops[0] if finding.kind != "loops" else 0]
             return View(plane[shown], DIRECTIONS, "The view in which the loop opens", "angle")
         case "voids" | "hidden_void":
             return View(check.voids.plane[shown], DIRECTIONS, "The rows round the void", "depth")

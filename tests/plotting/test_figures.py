@@ -111,9 +111,18 @@ def test_a_borders_histogram_dips_where_its_valley_is_marked(is_labelled, ax):
 def test_a_judged_map_is_drawn_with_its_gaps(ax):
     check = inference.check_embedding(BLOBS, BLOBS[:, :2])
     drawn = plotting.MapDisplay.from_result(check, ax=ax).artists_
-    gaps = drawn["\N{CHECK MARK} real gap (2)"].get_segments()
+    gaps = np.array(drawn["\N{CHECK MARK} real gap (2)"].get_segments())[:, :2]
     assert_allclose(gaps, np.stack([np.vstack(check.gaps.start), np.vstack(check.gaps.end)], 1))
     assert [len(drawn[cluster].get_offsets()) for cluster in "012"] == [150] * 3
+
+
+def test_a_hidden_loop_is_drawn_open_with_its_ratio(ax):
+    result = inference.loop_test(make_shape("hidden_ring", random_state=0).X)
+    dots = plotting.MapDisplay.from_result(result, ax=ax).coordinates
+    radii = np.linalg.norm(dots - dots.mean(axis=0), axis=1)
+    assert np.quantile(radii, 0.02) > 0.5 * np.median(radii)
+    display = plotting.NullDisplay.from_result(result, ax=ax)
+    assert display.labels == ["Loop 1"] and display.intervals[0, 1] < 1
 
 
 def test_the_dimension_is_read_at_the_marked_scale(ax):

@@ -1,6 +1,6 @@
 """What a figure holds, apart from who draws it: matplotlib for a Display, SVG for the page."""
 
-from skmanifoldcheck.plotting.charts._frame import number_text
+from skmanifoldcheck.plotting.charts._frame import is_stretched, number_text
 from skmanifoldcheck.plotting.charts._marks import (
     Axis,
     Band,
@@ -68,6 +68,7 @@ __all__ = [
     "group_style",
     "groups",
     "horizontal_segments",
+    "is_stretched",
     "legend_key",
     "marker_area",
     "marker_path",

@@ -14,6 +14,7 @@ from skmanifoldcheck.plotting.charts._marks import Axis, Chart
 FONT_SIZE = 12
 _MARGIN = 0.04  # of the marks' range, on each side
 _MAX_TICKS = 7
+_MAX_ELONGATION = 8
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,12 @@ def lay_out(chart: Chart, width: float, height: float) -> tuple[Span, Span]:
             for (low, high), length in both
         )
     return Span(chart.x, *x_limits, left, right), Span(chart.y, *y_limits, bottom, top)
+
+
+def is_stretched(points: Floats) -> bool:
+    """Whether a map is so long that, with one scale on both axes, its rows would be a line."""
+    narrow, wide = np.sort(np.ptp(points, axis=0))
+    return bool(wide > _MAX_ELONGATION * narrow)
 
 
 def number_text(value: float, digits: int = 12) -> str:

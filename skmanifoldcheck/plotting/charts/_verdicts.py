@@ -3,11 +3,17 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
+from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats
+from skmanifoldcheck.plotting.charts._frame import is_stretched
 from skmanifoldcheck.plotting.charts._marks import Lines, Mark, Tags
 
 _MAX_JOINS = 3  # more circles would hide the map
+_SIGN_RADIUS = 0.024  # of the map's longer side
+_STEPS = np.append(0, np.outer([1.5, 2.5, 3.5], np.exp(2j * np.pi * np.arange(12) / 12)))
+_ROWS_TO_AVOID = 3_000
 _MANY = 8  # past this, signs are drawn small
 
 
@@ -34,7 +40,9 @@ def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
         gaps, rings = (table[table.status == status] for table in (check.gaps, check.rings))
         if len(gaps):
             ends = np.stack([np.vstack(gaps.start), np.vstack(gaps.end)], axis=1)[..., axes]
-            marks += _signed(ends, ends.mean(axis=1), look, f"{status} gap ({len(gaps)})")
+            spots = _clear_spots(ends, mapped[np.isfinite(mapped[:, 0])])
+            paths = np.concatenate([ends, np.stack([ends.mean(axis=1), spots], axis=1)], axis=1)
+            marks += _signed(paths, spots, look, f"{status} gap ({len(gaps)})")
         if len(rings):
             marks += _circled(rings, axes, box, look, f"{status} ring ({len(rings)})")
     if len(joins := check.joins[check.joins.kind != "touch"]):
@@ -44,6 +52,19 @@ def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
             joins.nlargest(_MAX_JOINS, "share"), axes, box, look, f"false join ({count})"
         )
     return marks
+
+
+def _clear_spots(ends: Floats, points: Floats) -> Floats:
+    """For each gap's sign, its middle; or if that would hide rows, a free place near it."""
+    low, spans = points.min(axis=0), np.ptp(points, axis=0)
+    unit = np.where(spans > 0, spans, 1) if is_stretched(points) else spans.max()
+    taken, spots = list((points[sample_rows(len(points), _ROWS_TO_AVOID)] - low) / unit), []
+    for middle in (ends.mean(axis=1) - low) / unit:
+        places = middle + _SIGN_RADIUS * np.column_stack([_STEPS.real, _STEPS.imag])
+        is_free = cdist(places, taken).min(axis=1) > _SIGN_RADIUS
+        spots.append(places[is_free.argmax()])
+        taken += [*(spots[-1] + _SIGN_RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]]))]
+    return low + unit * np.array(spots)
 
 
 def _circled(

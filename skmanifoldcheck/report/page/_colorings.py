@@ -30,6 +30,7 @@ _COLUMNS_OF_LONG_TABLE = 4
 MAX_LABELS = 60
 _MAX_TAGS = 40
 _N_LEVELS = 32
+_UNITLESS = "low", "high"
 _TAIL = 0.01  # of the values at each end share its colour, so that a wild one bleaches nothing
 
 
@@ -89,11 +90,12 @@ def _colorings(summary: Summary) -> Iterator[tuple[str, Coloring]]:
         name = f"angle round loop {loop + 1}" if check.loops.count > 1 else "angle round the loop"
         yield f"angle{loop}", _on_scale(name, np.degrees(angles) % 360, SCALES["angle"])
     for fold in (finding for finding in summary.findings if finding.kind == "fold"):
-        yield "depth", _on_scale("depth that the map flattens", side_view(summary, fold.rows)[:, 1])
+        depths = side_view(summary, fold.rows)[:, 1]
+        yield "depth", _on_scale("depth that the map flattens", depths)._replace(ends=_UNITLESS)
     columns = list(summary.leading_columns.items())
     columns = columns[:_COLUMNS_OF_LONG_TABLE] if n_rows > LONG_TABLE else columns
     for k, name in enumerate(shorten_all((name for name, _ in columns), 40)):
-        yield f"column{k}", _on_scale(name, columns[k][1])._replace(ends=("low", "high"))
+        yield f"column{k}", _on_scale(name, columns[k][1])._replace(ends=_UNITLESS)
 
 
 def _on_scale(name: str, values: Floats, scale: Scale = SCALES["plain"]) -> Coloring:

@@ -8,11 +8,10 @@ from scipy.ndimage import convolve
 
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.plotting.charts import PALE, Axis, Chart, Dots, Key, Mark, to_svg
+from skmanifoldcheck.plotting.charts import PALE, Axis, Chart, Dots, Key, Mark, is_stretched, to_svg
 from skmanifoldcheck.report.page._payload import Payload
 
 _MAP_HEIGHT = 380
-_MAX_ELONGATION = 8  # a longer map is stretched, or its rows would be a line
 _STATIC_DOTS = 600  # stand in for the rest where scripts do not run
 _CELL = 16  # units of the SVG
 _FAR_SHARE = 0.001  # of the rows, at most, lie within a cell or so of a far one
@@ -77,11 +76,6 @@ def draw_map(plane: Plane, rows: Indices, payload: Payload) -> Figure:
     return Figure(
         plane.title, " ".join(filter(None, notes)), svg.markup, svg.keys, number, plane.coloring
     )
-
-
-def is_stretched(points: Floats) -> bool:
-    narrow, wide = np.sort(np.ptp(points, axis=0))
-    return bool(wide > _MAX_ELONGATION * narrow)
 
 
 def _static_dots(points: Floats, codes: Indices, styles: list[tuple[str, str]]) -> list[Dots]:

@@ -7,11 +7,19 @@ from scipy.spatial import procrustes
 
 from skmanifoldcheck._validation import Floats, unit_scale
 from skmanifoldcheck.inference import EmbeddingCheck, Finding
-from skmanifoldcheck.plotting.charts import INK, Tags, check_marks, pc_name, shorten, shorten_all
+from skmanifoldcheck.plotting.charts import (
+    INK,
+    Tags,
+    check_marks,
+    is_stretched,
+    pc_name,
+    shorten,
+    shorten_all,
+)
 from skmanifoldcheck.report._views import DIRECTIONS, TSNE_AXES, parts_better, side_view, view_of
 from skmanifoldcheck.report.page import _charts as charts
 from skmanifoldcheck.report.page._colorings import MAX_LABELS
-from skmanifoldcheck.report.page._figures import Figure, Plane, draw_map, is_stretched
+from skmanifoldcheck.report.page._figures import Figure, Plane, draw_map
 from skmanifoldcheck.report.page._payload import Payload
 
 _MAX_ROWS_IN_FULL = 10_000  # past this, only the judged map has every row
@@ -40,7 +48,7 @@ class Pictures:
         self._summary = summary = payload.summary
         self._drawn: dict[str, Floats] = {}  # by title, the shown rows as they appear
         self._seen_in: list[str] = []
-        self._has_voids = False
+        self._partly_drawn: set[str] = set()  # the titles of maps in which some rows are faint
         self._kinds = [finding.kind for finding in summary.findings]
         # Labels that are too many to tell apart are a poor first colouring.
         is_legible = (
@@ -99,11 +107,8 @@ class Pictures:
                 return self._new(map(self._loop, check.hidden_loops[:_MAX_HOLES]), is_hidden=True)
             case "loops":
                 return self._new(map(self._loop, range(min(check.loops.count, _MAX_HOLES))))
-            case "hidden_void" | "voids" if not self._has_voids:
-                self._has_voids = True
-                return [
-                    self._draw(self._void(k)) for k in range(min(check.voids.count, _MAX_HOLES))
-                ]
+            case "hidden_void" | "voids":
+                return self._new(map(self._void, range(min(check.voids.count, _MAX_HOLES))))
             case "fold":
                 return self._new([self._fold(finding)])
             case "ring_of_directions" | "groups_elsewhere" if view := view_of(summary, finding):
@@ -139,6 +144,8 @@ class Pictures:
 
     def _twin_of(self, plane: Plane) -> str | None:
         """The title of a drawn map that is this one but for a turn, a flip or a change of scale."""
+        if plane.faint is not None:
+            return plane.title if plane.title in self._partly_drawn else None
         ours = self._appearance(plane)
         for title, theirs in reversed(self._drawn.items()):
             both = np.isfinite(ours + theirs).all(axis=1)
@@ -161,6 +168,8 @@ class Pictures:
     def _draw(self, plane: Plane, every_row: bool = False) -> Figure:
         if plane.faint is None:
             self._drawn[plane.title] = self._appearance(plane)
+        else:
+            self._partly_drawn.add(plane.title)
         rows = self._payload.rows
         in_full = every_row or np.isfinite(plane.points[rows, 0]).sum() <= _MAX_ROWS_IN_FULL
         return draw_map(plane, rows if in_full else self._summary.shown, self._payload)
@@ -233,14 +242,12 @@ class Pictures:
     def _loop(self, number: int) -> Plane:
         loops = self._summary.check.loops
         name = f"loop {number + 1}" if loops.count > 1 else "the loop"
-        note = "The colours run once round the hole."
-        return Plane(
-            f"The view in which {name} opens",
-            getattr(loops, "planes", [loops.plane] * loops.count)[number],
-            DIRECTIONS,
-            f"angle{number}",
-            note,
-        )
+        title, note = f"The view in which {name} opens", "The colours run once round the hole."
+        plane = Plane(title, loops.planes[number], DIRECTIONS, f"angle{number}", note)
+        if 2 * len(loops.rows[number]) >= loops.n_rows_used:
+            return plane
+        others = np.isin(np.arange(self._summary.n_samples), loops.rows[number], invert=True)
+        return plane._replace(note=f"{note} Rows that are not on its rim are faint.", faint=others)
 
     def _void(self, number: int) -> Plane:
         """A whole shell looks filled, so a void is shown in a slice."""
@@ -249,11 +256,11 @@ class Pictures:
         note = "Rows in front of the slice and behind it are faint."
         return Plane(
             title,
-            getattr(voids, "planes", [voids.plane] * voids.count)[number],
+            voids.planes[number],
             DIRECTIONS,
             "plain",
             note,
-            faint=~getattr(voids, "slices", [voids.in_slice] * voids.count)[number],
+            faint=~voids.slices[number],
         )
 
     def _fold(self, finding: Finding) -> Plane:
