@@ -99,14 +99,7 @@ class _Facets(NamedTuple):
     def weakest(self, left: list[Group], right: list[Group], alpha: float) -> Border:
         borders, n_cells = [], sum(len(piece.cells) for piece in left + right)
         for a, b in _facing(left, right):
-            # Each piece's border might have been drawn between any other cells instead.
-            n_contacts = np.count_nonzero(a.graph.links[np.ix_(a.cells, b.cells)])
-            n_places = (
-                n_cells / max(n_contacts, 1)
-                if len(left + right) > 2 or (self.curved and a.touches(b))
-                else 1
-            )
-            n_places = max(1, n_places) * self.multiplicity
+            n_places = self.multiplicity * (_n_places(a, b, n_cells) if len(left + right) > 2 else 1)
             border = self._between(a, b, n_places)
             # Two wedges of one blob show a valley too, as the rows between them go to a third.
             if border.valley.pvalue <= alpha and self.others is not None:
@@ -138,6 +131,13 @@ class _Facets(NamedTuple):
         rest = [b] + [c for c in pieces if c is not b and len(c) >= MIN_ROWS and a.link(c)]
         scores = np.max([self.scores(a, c, self.curved) for c in rest], axis=0)
         return Border.along(scores, a.rows, *(c.rows for c in rest), n_places=self.multiplicity)
+
+
+def _n_places(a: Group, b: Group, n_cells: int) -> float:
+    """At how many places among some cells a border as broad as that of two pieces could lie."""
+    links = a.graph.links[np.ix_(a.cells, b.cells)]
+    n_contacts = links.sum() ** 2 / np.sum(links**2) if links.any() else 1.0
+    return max(1.0, n_cells / n_contacts**2)
 
 
 def _breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:

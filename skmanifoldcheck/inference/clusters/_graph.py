@@ -13,9 +13,7 @@ from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.distances import Neighbors, squared_distances
 from skmanifoldcheck.inference._sample import signal_rank
 
-N_LOCAL = (
-    6  # the neighbour whose distance is a row's spacing: the fewest that hold a sheet together
-)
+N_LOCAL = 6  # the neighbour that sets a row's spacing: the fewest that hold a sheet together
 N_CHORD_ENDS = 32  # rows of a group between which chords are drawn
 MAX_CLEARANCE = 1.3  # in spacings; chance leaves the middle of a chord about 1 from the next row
 
@@ -23,7 +21,7 @@ MAX_CLEARANCE = 1.3  # in spacings; chance leaves the middle of a chord about 1 
 class CellGraph:
     """Rows joined to their neighbours, and divided into small, tight cells.
 
-    The cells divide Louvain's communities, or the groups of ``labels``, as Leiden's refinement does.
+    The cells divide the groups of ``labels``, or else Louvain's communities.
     Discriminants are fitted to ``points``, and a convex group is so in each of ``views``.
     """
 
