@@ -19,7 +19,6 @@ from skmanifoldcheck.inference.clusters._valleys import (
     rescaled,
 )
 
-STRONG_LINK = 0.5  # a pair of pieces is tested if its link is this share of the strongest
 LIKE_SIZE = 1.5  # two like clusters in one group make it twice the size of a third
 SLAB = 0.25  # half the narrowest peak window
 PRIOR_PAIRS = 2.0  # added to counts of close pairs, so that a handful of rows cannot decide
@@ -99,7 +98,9 @@ class _Facets(NamedTuple):
     def weakest(self, left: list[Group], right: list[Group], alpha: float) -> Border:
         borders, n_cells = [], sum(len(piece.cells) for piece in left + right)
         for a, b in _facing(left, right):
-            n_places = self.multiplicity * (_n_places(a, b, n_cells) if len(left + right) > 2 else 1)
+            n_places = self.multiplicity * (
+                _n_places(a, b, n_cells) if len(left + right) > 2 else 1
+            )
             border = self._between(a, b, n_places)
             # Two wedges of one blob show a valley too, as the rows between them go to a third.
             if border.valley.pvalue <= alpha and self.others is not None:
@@ -165,15 +166,11 @@ def _weakness(border: Border) -> tuple[float, float]:
 
 
 def _facing(left: list[Group], right: list[Group]) -> Iterator[tuple[Group, Group]]:
-    """The strongly linked pairs of pieces, strongest first, and then the closest pair."""
+    """The most strongly linked pair of pieces, or else the nearest; then all others that touch."""
     left, right = ([p for p in side if len(p) >= MIN_ROWS] or side for side in (left, right))
-    pairs = sorted(product(left, right), key=lambda pair: -pair[0].link(pair[1]))
-    linked = [(a, b) for a, b in pairs if a.link(b)]
-    if not linked:
-        yield min(pairs, key=lambda pair: np.linalg.norm(pair[0].center - pair[1].center))
-        return
-    strong = [(a, b) for a, b in linked if a.link(b) >= STRONG_LINK * Group.link(*linked[0])]
-    yield from strong
-    closest = min(linked, key=lambda pair: min(Group.reach(*pair), Group.reach(*pair[::-1])))
-    if closest not in strong:
-        yield closest
+    first, *others = sorted(
+        product(left, right),
+        key=lambda pair: (-pair[0].link(pair[1]), np.linalg.norm(pair[0].center - pair[1].center)),
+    )
+    yield first
+    yield from ((a, b) for a, b in others if a.link(b) and a.touches(b))
