@@ -14,8 +14,10 @@ from skmanifoldcheck.inference.diagnostics._reference import Reference
 
 _N_NEIGHBORS = 5
 _MAX_PROBES = 500  # of each cluster
-OVERLAP = 0.2  # of a cluster's neighbours; two equal clusters that coincide have 0.5
+_EXCUSED = 0.15  # the most that the data's own mingling excuses: noise may hide a clean gap
+_OVERLAP = 0.2  # of a cluster's neighbours; two equal clusters that coincide have 0.5
 _TOUCH = 0.02
+_LOPSIDED = 0.35  # a row's offset from the nearest fifth of its cluster; at an edge it is 0.5
 
 
 class Join(NamedTuple):
@@ -59,24 +61,37 @@ def cluster_joins(reference: Reference, Y: Floats, linear: bool) -> Iterator[Joi
         shares[a] = np.bincount(labels[near], minlength=count) / len(near)
         shares[a, a] = 0
         for b in np.flatnonzero(shares[a]):
-            met[a, b] = rows[np.r_[probes[labels[near] == b], near[labels[near] == b]]]
+            met[a, b] = np.r_[probes[labels[near] == b], near[labels[near] == b]]
 
     # A cluster that lies under many others shares little with each, and is hidden all the same.
-    is_hidden = shares.sum(axis=1, keepdims=True) >= OVERLAP
+    is_hidden = (shares.sum(axis=1) - _mixing_in_data(reference) >= _OVERLAP)[:, None]
     overlaps = is_hidden & (shares >= shares.max(axis=1, keepdims=True) / 2)
     for pair in zip(*np.nonzero(np.triu((shares >= _TOUCH) | (shares.T >= _TOUCH))), strict=True):
         a, b = max(pair, pair[::-1], key=lambda pair: (overlaps[pair], shares[pair]))
         why = f"{shares[a, b]:.0%} of cluster {a}'s neighbours in the plot belong to cluster {b}."
-        at = np.concatenate([met[ends] for ends in ((a, b), (b, a)) if ends in met])
-        yield _join(
-            "clusters" if overlaps[a, b] else "touch",
-            min(pair),
-            max(pair),
-            shares[a, b],
-            at,
-            Y,
-            why,
-        )
+        at = np.unique(np.concatenate([met[ends] for ends in ((a, b), (b, a)) if ends in met]))
+        kind = "clusters" if overlaps[a, b] else "touch"
+        if kind == "touch" and all(_runs_through(plane, labels == c, at) for c in pair):
+            kind, why = "clusters", f"Clusters {min(pair)} and {max(pair)} cross each other."
+        yield _join(kind, min(pair), max(pair), shares[a, b], rows[at], Y, why)
+
+
+def _mixing_in_data(reference: Reference) -> Floats:
+    """For each cluster, the share of its neighbours in the data that belong to others."""
+    labels, count = reference.clusters.labels[reference.rows], reference.clusters.count
+    mixing = (labels[reference.links.near[:, :_N_NEIGHBORS]] != labels[:, None]).mean(axis=1)
+    sizes = np.bincount(labels, minlength=count).clip(1)
+    return np.minimum(np.bincount(labels, mixing, minlength=count) / sizes, _EXCUSED)
+
+
+def _runs_through(plane: Floats, cluster: np.ndarray, place: Indices) -> bool:
+    """Whether a cluster goes on to both sides of a place, and does not end there."""
+    own, there = plane[cluster][:_MAX_PROBES], plane[place[cluster[place]]][:_MAX_PROBES]
+    if len(there) < 3 or len(own) < 5 * _N_NEIGHBORS:
+        return False
+    offsets = own[KDTree(own).query(there, len(own) // 5)[1]] - there[:, None]
+    lopsided = (offsets.mean(axis=1) ** 2).sum(axis=1)
+    return bool(np.median(lopsided - _LOPSIDED**2 * (offsets**2).sum(axis=2).mean(axis=1)) < 0)
 
 
 def fold_joins(

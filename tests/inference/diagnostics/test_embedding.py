@@ -196,7 +196,9 @@ def test_linked_rings_that_cross_mislead():
         np.c_[ring[:400], np.zeros(400)], np.c_[ring[400:, 0] + 1, np.zeros(400), ring[400:, 1]]
     ]
     X += np.random.default_rng(0).normal(scale=0.04, size=X.shape)
-    assert check_embedding(X, X @ [[1, 0], [0, 0.7], [0, 0.7]]).verdict == "misleading"
+    check = check_embedding(X, X @ [[1, 0], [0, 0.7], [0, 0.7]])
+    assert check.verdict == "misleading"
+    assert "cross each other" in check.findings[0].evidence
 
 
 def test_rings_are_real_or_join_two_ends():
