@@ -197,10 +197,3 @@ def precision_of(X: Table) -> float:
     with np.errstate(over="ignore"):
         single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
     return float(np.finfo(np.float32 if single else np.float64).eps)
-
-
-def sample_rows(n_rows: int, limit: int, rng: np.random.Generator) -> Indices:
-    """All row numbers, or a sorted random sample of ``limit`` of them."""
-    if n_rows <= limit:
-        return np.arange(n_rows)
-    return np.sort(rng.choice(n_rows, limit, replace=False))
