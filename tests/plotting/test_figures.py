@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -114,6 +114,16 @@ def test_a_judged_map_is_drawn_with_its_gaps(ax):
     gaps = np.array(drawn["\N{CHECK MARK} real gap (2)"].get_segments())[:, :2]
     assert_allclose(gaps, np.stack([np.vstack(check.gaps.start), np.vstack(check.gaps.end)], 1))
     assert [len(drawn[cluster].get_offsets()) for cluster in "012"] == [150] * 3
+
+
+def test_a_real_ring_is_traced_along_its_rows_however_it_is_bent(ax):
+    x, y = make_shape("ring", 300, n_features=2, noise=0.02, random_state=0).X.T
+    Y = np.column_stack([3 * x, y + x**2])
+    drawn = plotting.MapDisplay.from_result(
+        inference.check_embedding(np.c_[x, y], Y), ax=ax
+    ).artists_
+    (trace,) = drawn["\N{CHECK MARK} real ring (1)"].get_segments()
+    assert cdist(trace, Y).min(axis=1).max() < 0.1 and cdist(Y, trace).min(axis=1).max() < 0.8
 
 
 def test_a_hidden_loop_is_drawn_open_with_its_ratio(ax):

@@ -14,6 +14,7 @@ _MAX_JOINS = 3  # more circles would hide the map
 _SIGN_RADIUS = 0.024  # of the map's longer side
 _STEPS = np.append(0, np.outer([1.5, 2.5, 3.5], np.exp(2j * np.pi * np.arange(12) / 12)))
 _ROWS_TO_AVOID = 3_000
+_N_ARCS = 24
 _MANY = 8  # past this, signs are drawn small
 
 
@@ -43,8 +44,14 @@ def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
             spots = _clear_spots(ends, mapped[np.isfinite(mapped[:, 0])])
             paths = np.concatenate([ends, np.stack([ends.mean(axis=1), spots], axis=1)], axis=1)
             marks += _signed(paths, spots, look, f"{status} gap ({len(gaps)})")
-        if len(rings):
-            marks += _circled(rings, axes, box, look, f"{status} ring ({len(rings)})")
+        name = f"{status} ring ({len(rings)})"
+        if len(rings) and status == "real":
+            paths = np.array(
+                [_trace(mapped[rows], check.loops.angles[rows]) for rows in rings.rows]
+            )
+            marks += _signed(paths, paths[:, 0], look, name)
+        elif len(rings):
+            marks += _circled(rings, axes, box, look, name)
     if len(joins := check.joins[check.joins.kind != "touch"]):
         count = f"worst {_MAX_JOINS} of {len(joins)}" if len(joins) > _MAX_JOINS else len(joins)
         look = _STATUSES["invented"]._replace(sign="!")
@@ -65,6 +72,15 @@ def _clear_spots(ends: Floats, points: Floats) -> Floats:
         spots.append(places[is_free.argmax()])
         taken += [*(spots[-1] + _SIGN_RADIUS * np.array([[1, 0], [0, 1], [-1, 0], [0, -1]]))]
     return low + unit * np.array(spots)
+
+
+def _trace(points: Floats, angles: Floats) -> Floats:
+    """A closed line through a ring's rows, in their order round the loop that they follow best."""
+    n_arcs = min(_N_ARCS, len(points))
+    orders = (np.array_split(points[order], n_arcs) for order in np.argsort(angles.T))
+    arcs = min(orders, key=lambda arcs: sum(arc.std(axis=0).sum() for arc in arcs))
+    middles = np.array([np.median(arc, axis=0) for arc in arcs])
+    return middles[np.arange(_N_ARCS + 1) * n_arcs // _N_ARCS % n_arcs]
 
 
 def _circled(
