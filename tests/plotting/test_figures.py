@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -123,7 +123,9 @@ def test_a_real_ring_is_traced_along_its_rows_however_it_is_bent(ax):
         inference.check_embedding(np.c_[x, y], Y), ax=ax
     ).artists_
     (trace,) = drawn["\N{CHECK MARK} real ring (1)"].get_segments()
-    assert cdist(trace, Y).min(axis=1).max() < 0.1 and cdist(Y, trace).min(axis=1).max() < 0.8
+    unbent = trace[:, 0] / 3 + 1j * (trace[:, 1] - (trace[:, 0] / 3) ** 2)
+    assert_allclose(np.abs(unbent), np.hypot(x, y).mean(), rtol=0.05)
+    assert np.ptp(np.unwrap(np.angle(unbent))) == pytest.approx(2 * np.pi)
 
 
 def test_a_hidden_loop_is_drawn_open_with_its_ratio(ax):

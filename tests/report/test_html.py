@@ -107,6 +107,11 @@ def test_the_answer_comes_first_and_the_record_last(report, page):
     assert "hypothesis" not in page.text
 
 
+def test_the_view_of_hidden_clusters_parts_them(report):
+    dots, labels = report.views["hidden_clusters"].coordinates, report.check.clusters.labels
+    assert np.array_equal(labels[cdist(dots, dots).argsort(axis=1)[:, 1]], labels)
+
+
 def test_markup_in_names_stays_text(page):
     tags = [tag for tag, _ in page.elements]
     assert "img" not in tags and tags.count("script") == 2
