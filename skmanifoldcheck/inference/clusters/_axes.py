@@ -6,6 +6,8 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 
+N_REFINED = 3  # of the flattest kurtosis axes, which sampling error tilts most
+N_STEPS = 8  # of two-means, after which an axis seldom turns
 ROWS_PER_AXIS = 5  # with fewer, whitening makes any rows look apart
 
 
@@ -16,7 +18,11 @@ def candidate_axes(offsets: Floats, spectrum: Spectrum) -> tuple[Floats, Floats]
         len(offsets) ** 0.5 / spectrum.singular_values[:rank]
     )
     white = offsets @ whitening
-    kurtosis = whitening @ np.linalg.eigh((white.T * (white**2).sum(axis=1)) @ white)[1]
+    turned = np.linalg.eigh((white.T * (white**2).sum(axis=1)) @ white)[1]
+    flattest = turned[:, :N_REFINED]
+    for _ in range(N_STEPS):
+        flattest = white.T @ np.sign(white @ flattest)
+    kurtosis = whitening @ np.hstack([turned, flattest / np.linalg.norm(flattest, axis=0)])
     columns = np.eye(offsets.shape[1])[:, spectrum.varying] / offsets.std(axis=0)[spectrum.varying]
     return whitening, np.hstack([whitening, kurtosis, columns])
 

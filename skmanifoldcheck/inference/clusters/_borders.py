@@ -19,6 +19,7 @@ from skmanifoldcheck.inference.clusters._valleys import (
     rescaled,
 )
 
+BLUR = 2.5  # half the width over which neighbours blur the scores, in their root mean square
 LIKE_SIZE = 1.5  # two like clusters in one group make it twice the size of a third
 SLAB = 0.25  # half the narrowest peak window
 PRIOR_PAIRS = 2.0  # added to counts of close pairs, so that a handful of rows cannot decide
@@ -121,10 +122,14 @@ class _Facets(NamedTuple):
         """Where bent groups touch, the bend alone may crowd their rows on the discriminant."""
         scores = self.scores(a, b, self.curved)
         border = Border.along(scores, a.rows, b.rows, n_places=n_places)
-        if not (self.curved and border.valley.pvalue < 1 and a.touches(b)):
+        if border.valley.pvalue == 1 or not a.touches(b):
             return border
-        breadth = _breadth(rescaled(scores, a.rows, b.rows), border.rows, a.graph.neighbors)
-        return border._replace(valley=deepest_valley(border.scores, n_places, breadth, NEGLIGIBLE))
+        breadth = _breadth(rescaled(scores, a.rows, b.rows), border.rows, a.graph.signal_neighbors)
+        if self.curved:
+            return border._replace(
+                valley=deepest_valley(border.scores, n_places, breadth, NEGLIGIBLE)
+            )
+        return border._replace(valley=deepest_valley(border.scores, n_places, breadth.max()))
 
     def _around(self, a: Group, b: Group, with_b: list[Group], others: list[Group]) -> Border:
         """The valley in each row's distance from the nearest of all the borders round a piece."""
@@ -148,15 +153,21 @@ def _breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:
     So the close neighbours of the rows there are compared with the number due to so few.
     """
     own, indices, distances = scores[rows], neighbors.indices[rows], neighbors.distances[rows]
-    in_slab = np.abs(scores[indices] - own[:, None]) < SLAB
-    mass = np.diff(np.searchsorted(np.sort(own), np.add.outer(own, [-SLAB, SLAB])))[:, 0] - 1
     breadth = np.ones(2)
     for side, peak in enumerate(np.abs(own - [[-1], [1]]) <= SLAB):
-        if mass[peak].any():
-            spacing = np.median(distances[peak, : N_LOCAL + 1].max(axis=1))
-            close = np.sum(in_slab & (distances < spacing), axis=1)
+        is_close = distances < np.median(
+            distances[peak, : N_LOCAL + 1].max(axis=1) if peak.any() else 0
+        )
+        if is_close[peak].any():
+            # Neighbourhoods blur the scores, so the rows are counted over as wide a stretch.
+            blur = np.sqrt(np.mean((scores[indices] - own[:, None])[peak][is_close[peak]] ** 2))
+            ends = np.add.outer(own, np.array([-1, 1]) * max(BLUR * blur, SLAB))
+            mass, close = (
+                np.diff(np.searchsorted(np.sort(own), ends))[:, 0] - 1,
+                is_close.sum(axis=1),
+            )
             low = (np.abs(own) < 1) & (mass < NEGLIGIBLE * mass[peak].mean())
-            due = mass[low].sum() * close[peak].sum() / mass[peak].sum()
+            due = mass[low].sum() * close[peak].sum() / max(mass[peak].sum(), 1)
             breadth[side] = (due + PRIOR_PAIRS) / (close[low].sum() + PRIOR_PAIRS)
     return breadth.clip(max=1)
 

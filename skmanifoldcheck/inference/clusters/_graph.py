@@ -6,12 +6,14 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.distances import Neighbors, squared_distances
-from skmanifoldcheck.inference._sample import signal_rank
+from skmanifoldcheck.inference._rounding import MIN_ROWS
+from skmanifoldcheck.inference._sample import neighbors_of, signal_rank
 
 N_LOCAL = 6  # the neighbour that sets a row's spacing: the fewest that hold a sheet together
 N_CHORD_ENDS = 32  # rows of a group between which chords are drawn
@@ -36,8 +38,10 @@ class CellGraph:
         k = max(N_LOCAL, len(points) // 4)  # more would reach across the gaps of a short table
         self.neighbors = Neighbors(neighbors.indices[:, :k], neighbors.distances[:, :k])
         weights = _shared_neighbors(self.neighbors.indices)
-        cells = _communities(weights, within=_louvain(weights) if labels is None else labels)
-        members = _indicators(cells)
+        within = _louvain(weights) if labels is None else labels
+        members = _indicators(
+            _without_crumbs(_communities(weights, within=within), weights, labels)
+        )
         self.links = (members @ weights @ members.T).toarray()
         self.members = np.split(members.indices.astype(np.intp), members.indptr[1:-1])
 
@@ -48,6 +52,12 @@ class CellGraph:
         """The graph of rows as they are, at a scale near 1."""
         scores = unit_scores(points, spectrum)
         return cls(scores, neighbors, [scores[:, : signal_rank(spectrum)]], labels)
+
+    @cached_property
+    def signal_neighbors(self) -> Neighbors:
+        """In the first view, where noise blurs them least."""
+        is_whole = self.views[0].shape == self.points.shape
+        return self.neighbors if is_whole else neighbors_of(self.views[0])
 
     def cells(self) -> list["Group"]:
         return [
@@ -93,10 +103,9 @@ class Group:
     @cached_property
     def is_convex(self) -> bool:
         """Whether the longer chords between its rows run through no empty space."""
-        ends = self.rows[:N_CHORD_ENDS]
         around = np.union1d(self.rows, self.graph.neighbors.indices[self.rows])
-        return len(ends) <= N_LOCAL or all(
-            _clearance(view[ends], view[around]) < MAX_CLEARANCE for view in self.graph.views
+        return len(self) <= N_LOCAL or all(
+            _clearance(view[self.rows], view[around]) < MAX_CLEARANCE for view in self.graph.views
         )
 
     def pieces(self, max_rows: float = np.inf) -> list["Group"]:
@@ -124,15 +133,20 @@ def labels_of(groups: Iterable[Group], n_rows: int) -> Indices:
     return labels
 
 
-def _clearance(ends: Floats, rows: Floats) -> float:
-    """How far from any row the middles of chords lie, in spacings: the third most, for strays."""
-    spacings = np.partition(squared_distances(ends, rows), N_LOCAL, axis=1)[:, N_LOCAL]
+def _clearance(own: Floats, rows: Floats) -> float:
+    """How far from any row the middles of the longer chords lie, in spacings.
+
+    The emptiest but two, as two may end in strays, are held against a row's spacing. The median one
+    is held against the step to its nearest neighbour, as a curve in many columns bends within a few.
+    """
+    ends = own[:N_CHORD_ENDS]
+    squares = np.partition(squared_distances(ends, own), [1, N_LOCAL])[:, [N_LOCAL, 1]]
     first, second = np.triu_indices(len(ends), 1)
-    spacing = np.maximum(spacings[first], spacings[second]).clip(1e-300)
+    spacing, step = np.maximum(squares[first], squares[second]).clip(1e-300).T
     lengths = squared_distances(ends, ends)[first, second] / spacing
     chords = np.argsort(-lengths)[: len(lengths) // 2]
-    middles = (ends[first[chords]] + ends[second[chords]]) / 2
-    return float(np.sort(squared_distances(middles, rows).min(axis=1) / spacing[chords])[-3] ** 0.5)
+    room = squared_distances((ends[first[chords]] + ends[second[chords]]) / 2, rows).min(axis=1)
+    return float(max(np.sort(room / spacing[chords])[-3], np.median(room / step[chords])) ** 0.5)
 
 
 def _shared_neighbors(neighbors: Indices) -> sparse.csr_array:
@@ -148,6 +162,19 @@ def _shared_neighbors(neighbors: Indices) -> sparse.csr_array:
 
 def _indicators(labels: Indices) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+
+
+def _without_crumbs(cells: Indices, weights: sparse.csr_array, labels: Indices | None) -> Indices:
+    """Join each cell that is too small to be tested to the one it is most linked to, if any."""
+    members = _indicators(cells)
+    links = (members @ weights @ members.T).toarray()
+    np.fill_diagonal(links, 0)
+    if labels is not None:
+        own = labels[members.indices[members.indptr[:-1]]]
+        links *= own == own[:, None]
+    joins = (links == links.max(axis=1, keepdims=True)) & (links > 0)
+    joins[np.bincount(cells) >= MIN_ROWS] = False
+    return connected_components(joins, directed=False)[1][cells]
 
 
 def _louvain(weights: sparse.csr_array) -> Indices:

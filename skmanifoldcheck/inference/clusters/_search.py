@@ -19,7 +19,12 @@ from skmanifoldcheck.inference.clusters._graph import (
     labels_of,
 )
 from skmanifoldcheck.inference.clusters._merging import merge
-from skmanifoldcheck.inference.clusters._valleys import deepest_valley, rescaled
+from skmanifoldcheck.inference.clusters._valleys import (
+    deepest_valley,
+    discriminant_scores,
+    rescaled,
+)
+from skmanifoldcheck.inference.clusters._pairs import ends_of
 
 MAX_CONDUCTANCE = 0.15  # groups that share more of their links are merged untested, to save time
 
@@ -54,28 +59,34 @@ def search(sample: Sample, alpha: float) -> Clustering:
 def _by_graph(
     graph: CellGraph, alpha: float, multiplicity: float = 1.0, *, convex: bool = False
 ) -> Clustering:
-    """Merge a graph's cells; with ``convex``, no border of a bent group holds."""
+    """Merge a graph's cells; with ``convex``, only between groups whose pieces all are so."""
     test = BorderTest(graph, multiplicity)
 
     def judge(a: Group, b: Group, groups: list[Group]) -> Border | None:
         crowded = a.link(b) > MAX_CONDUCTANCE * min(a.links.sum(), b.links.sum())
         if min(len(a), len(b)) < MIN_ROWS or (crowded and len(groups) > 2):
             return None
-        return None if convex and not (a.is_convex and b.is_convex) else test(a, b, groups, alpha)
+        if convex and not all(piece.is_convex for piece in a.pieces() + b.pieces()):
+            return None
+        return test(a, b, groups, alpha)
 
     groups, borders, failed = merge(graph.cells(), judge, alpha)
     pvalue = min((border.valley.pvalue for border in borders or failed[-1:]), default=1.0)
-    drawn = labels_of(groups, len(graph.points))
-    labels = drawn.copy()
-    # Cells have ragged edges, so between convex groups each row goes to its side of the valley.
-    for border in borders:
-        first, second = (groups[drawn[side[0]]] for side in border.sides)
-        if first.is_convex and second.is_convex:
-            scores = rescaled(test.scores(first, second, False), first.rows, second.rows)
-            scores -= deepest_valley(scores[np.r_[first.rows, second.rows]], 1).window.mean()
-            for group, other, sign in ((first, second, 1), (second, first, -1)):
-                labels[group.rows[sign * scores[group.rows] > 0]] = drawn[other.rows[0]]
+    labels = labels_of(groups, len(graph.points))
+    for first, second in [ends_of(border, labels) for border in borders]:
+        if groups[first].is_convex and groups[second].is_convex:
+            rows = np.flatnonzero((labels == first) | (labels == second))
+            labels[rows] = np.where(
+                _redrawn(graph.points[rows], labels[rows] == second), second, first
+            )
     return Clustering(labels, borders, pvalue)
+
+
+def _redrawn(points: Floats, is_second: np.ndarray) -> np.ndarray:
+    """Cells have ragged edges, so each row goes to its side of the valley."""
+    sides = np.flatnonzero(~is_second), np.flatnonzero(is_second)
+    scores = rescaled(discriminant_scores(points, *sides, False), *sides)
+    return scores > deepest_valley(scores, 1).window.mean()
 
 
 def _extended(labels: Indices, cells: list[Indices], points: Floats) -> tuple[Indices, Indices]:
@@ -148,7 +159,7 @@ def _with_axes(found: Clustering, points: Floats, alpha: float, n_total: int) ->
 def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clustering | None:
     """Cluster some rows in the plane of their two most two-humped axes, if the first has a valley.
 
-    The plane only proposes. A projection may fold, so the groups must be convex in the data too.
+    The plane only proposes. A projection may fold, so the pieces must be convex in the data too.
     """
     known = points[rows[:MAX_GRAPH_ROWS]]
     spectrum = compute_spectrum(known)
