@@ -12,6 +12,7 @@ from skmanifoldcheck.distances import Metric, check_metric
 from skmanifoldcheck.tables import _gaps, _reduction, _scaling
 from skmanifoldcheck.tables._anndata import GENES
 from skmanifoldcheck.tables._averaging import averaged
+from skmanifoldcheck.tables._filling import fill_gaps
 from skmanifoldcheck.tables._inputs import measurements_of
 from skmanifoldcheck.tables._kinds import are_counts, shared_unit
 from skmanifoldcheck.tables._labels import checked_labels
@@ -171,7 +172,7 @@ def _from_values(
     _require_rows(table)
     standardize = _settle_scale(table, standardize, normalize, metric)
     if has_gaps:
-        _gaps.fill_gaps(table, standardize)
+        fill_gaps(table, standardize)
     is_expression = normalize == "counts" or table.kind == GENES
     is_large = table.is_sparse or (is_expression and min(table.values.shape) > _LARGE_SIDE)
     if is_large and is_expression:
