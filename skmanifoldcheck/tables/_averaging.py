@@ -1,6 +1,7 @@
 """One row for each subject, where the table has several."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -28,8 +29,7 @@ def averaged(prepared: Prepared, subjects: pd.Series) -> Prepared:
         annotations = annotations.loc[:, is_shared]
     step = f"The {len(codes):,} rows were averaged by {subjects.name} into {len(names):,}."
     return replace(
-        prepared,
-        X=_means(prepared.X, codes),
+        _with_means(prepared, codes),
         row_names=np.array(names),
         positions=np.where(prepared.positions < 0, -1, codes[prepared.positions]),
         labels=labels,
@@ -41,6 +41,22 @@ def averaged(prepared: Prepared, subjects: pd.Series) -> Prepared:
             row_noun=str(subjects.name),
             lines=None if prepared.source.lines is None else prepared.source.lines[firsts],
         ),
+    )
+
+
+def _with_means(prepared: Prepared, codes: Indices) -> Prepared:
+    """A column that every subject runs through alike, such as the visit, becomes constant."""
+    means = _means(prepared.X, codes)
+    if prepared.loadings is not None:
+        return replace(prepared, X=means)
+    varying = np.ptp(means, axis=0) > 1e-9 * np.ptp(prepared.X, axis=0)
+    if varying.sum() < 2:
+        raise ValueError(f"A 2-D plot needs two columns whose averages vary; {varying.sum()} do.")
+    return replace(
+        prepared,
+        X=means.compress(varying, axis=1),
+        columns=tuple(compress(prepared.columns, varying)),
+        constant_columns=(*prepared.constant_columns, *compress(prepared.columns, ~varying)),
     )
 
 

@@ -194,6 +194,13 @@ def test_averaging_by_subject():
     assert prepared.positions[[0, 1, 10]].tolist() == [-1, 0, 1]
 
 
+def test_a_column_that_averages_to_a_constant_is_not_magnified():
+    phases = np.concatenate([RNG.permutation(10) / 7 for _ in range(20)])
+    frame = FRAME.assign(mouse=np.repeat(NAMES[:20], 10), phase=phases)
+    prepared = prepare_table(frame, average_by="mouse")
+    assert (prepared.X.shape, prepared.constant_columns) == ((20, 5), ("phase",))
+
+
 def test_maps_follow_the_rows_that_are_kept():
     Y = RNG.normal(size=(N, 2))
     frame = FRAME.assign(name=NAMES, UMAP_1=Y[:, 0], UMAP_2=Y[:, 1])
