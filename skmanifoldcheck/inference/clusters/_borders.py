@@ -11,7 +11,8 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.inference._density import NEGLIGIBLE
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference.clusters._graph import N_LOCAL, CellGraph, Group
+from skmanifoldcheck.inference.clusters._geometry import breadth
+from skmanifoldcheck.inference.clusters._graph import CellGraph, Group
 from skmanifoldcheck.inference.clusters._valleys import (
     Valley,
     deepest_valley,
@@ -19,10 +20,7 @@ from skmanifoldcheck.inference.clusters._valleys import (
     rescaled,
 )
 
-BLUR = 2.5  # half the width over which neighbours blur the scores, in their root mean square
 LIKE_SIZE = 1.5  # two like clusters in one group make it twice the size of a third
-SLAB = 0.25  # half the narrowest peak window
-PRIOR_PAIRS = 2.0  # added to counts of close pairs, so that a handful of rows cannot decide
 
 
 class Border(NamedTuple):
@@ -58,7 +56,7 @@ class BorderTest:
 
     def __init__(self, graph: CellGraph, multiplicity: float = 1.0) -> None:
         self._multiplicity = multiplicity
-        self.scores = cache(
+        self._scores = cache(
             lambda a, b, curved: discriminant_scores(graph.points, a.rows, b.rows, curved)
         )
 
@@ -76,7 +74,7 @@ class BorderTest:
             for a, b in ((small, large), (large, small))
         )
         bent = not (small.is_convex and large.is_convex)
-        facets = _Facets(self.scores, bent, others if is_nearest else None, self._multiplicity)
+        facets = _Facets(self._scores, bent, others if is_nearest else None, self._multiplicity)
         coarse = large.pieces()
         border = facets.weakest(small.pieces(), coarse, alpha)
         if border.valley.pvalue <= alpha:
@@ -97,21 +95,16 @@ class _Facets(NamedTuple):
     multiplicity: float
 
     def weakest(self, left: list[Group], right: list[Group], alpha: float) -> Border:
-        borders, n_cells = [], sum(len(piece.cells) for piece in left + right)
+        borders, pieces = [], left + right
         for a, b in _facing(left, right):
-            n_places = self.multiplicity * (
-                _n_places(a, b, n_cells) if len(left + right) > 2 else 1
-            )
-            border = self._between(a, b, n_places)
+            border = self._between(a, b, _n_places(a, b, pieces) if len(pieces) > 2 else 1)
             # Two wedges of one blob show a valley too, as the rows between them go to a third.
             if border.valley.pvalue <= alpha and self.others is not None:
-                # Seen from one piece of a group, the rows of its other pieces would be missing.
-                (x, y, with_y), *turned = sorted(
-                    [(a, b, right), (b, a, left)], key=lambda t: -len(t[2])
-                )
-                around = self._around(x, y, with_y, self.others)
+                # Look from a whole group if there is one: a piece cannot see its group's other rows.
+                sides = sorted([(a, b, right), (b, a, left)], key=lambda side: -len(side[2]))
+                around = self._around(*sides[0], self.others)
                 if around.weakness > border.weakness and (len(left) > 1) == (len(right) > 1):
-                    around = min(around, self._around(*turned[0], self.others), key=_weakness)
+                    around = min(around, self._around(*sides[1], self.others), key=_weakness)
                 border = max(border, around, key=_weakness)
             borders.append(border)
             if border.valley.pvalue > alpha:
@@ -119,17 +112,17 @@ class _Facets(NamedTuple):
         return max(borders, key=_weakness)
 
     def _between(self, a: Group, b: Group, n_places: float) -> Border:
-        """Where bent groups touch, the bend alone may crowd their rows on the discriminant."""
-        scores = self.scores(a, b, self.curved)
-        border = Border.along(scores, a.rows, b.rows, n_places=n_places)
+        """The valley between two pieces, less what their shape explains if they touch."""
+        n_places *= self.multiplicity
+        border = Border.along(self.scores(a, b, self.curved), a.rows, b.rows, n_places=n_places)
         if border.valley.pvalue == 1 or not a.touches(b):
             return border
-        breadth = _breadth(rescaled(scores, a.rows, b.rows), border.rows, a.graph.signal_neighbors)
-        if self.curved:
-            return border._replace(
-                valley=deepest_valley(border.scores, n_places, breadth, NEGLIGIBLE)
-            )
-        return border._replace(valley=deepest_valley(border.scores, n_places, breadth.max()))
+        signal = discriminant_scores(a.graph.views[0], a.rows, b.rows, self.curved)
+        shares = breadth(rescaled(signal, a.rows, b.rows), border.rows, a.graph.signal_neighbors)
+        # Convex groups may differ in density, so the denser judges. Bent ones are crowded on the
+        # discriminant even where no row shows it, and must prove that the dip is not negligible.
+        discounts = (shares, NEGLIGIBLE) if self.curved else (shares.max(), 1.0)
+        return border._replace(valley=deepest_valley(border.scores, n_places, *discounts))
 
     def _around(self, a: Group, b: Group, with_b: list[Group], others: list[Group]) -> Border:
         """The valley in each row's distance from the nearest of all the borders round a piece."""
@@ -139,37 +132,11 @@ class _Facets(NamedTuple):
         return Border.along(scores, a.rows, *(c.rows for c in rest), n_places=self.multiplicity)
 
 
-def _n_places(a: Group, b: Group, n_cells: int) -> float:
-    """At how many places among some cells a border as broad as that of two pieces could lie."""
+def _n_places(a: Group, b: Group, pieces: list[Group]) -> float:
+    """At how many places among the pieces' cells a border as broad as that of two could lie."""
     links = a.graph.links[np.ix_(a.cells, b.cells)]
     n_contacts = links.sum() ** 2 / np.sum(links**2) if links.any() else 1.0
-    return max(1.0, n_cells / n_contacts**2)
-
-
-def _breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:
-    """The valley's cross-section over that of each peak; at most 1.
-
-    A ring seen from the side has few rows in its middle, but they lie as close together as any.
-    So the close neighbours of the rows there are compared with the number due to so few.
-    """
-    own, indices, distances = scores[rows], neighbors.indices[rows], neighbors.distances[rows]
-    breadth = np.ones(2)
-    for side, peak in enumerate(np.abs(own - [[-1], [1]]) <= SLAB):
-        is_close = distances < np.median(
-            distances[peak, : N_LOCAL + 1].max(axis=1) if peak.any() else 0
-        )
-        if is_close[peak].any():
-            # Neighbourhoods blur the scores, so the rows are counted over as wide a stretch.
-            blur = np.sqrt(np.mean((scores[indices] - own[:, None])[peak][is_close[peak]] ** 2))
-            ends = np.add.outer(own, np.array([-1, 1]) * max(BLUR * blur, SLAB))
-            mass, close = (
-                np.diff(np.searchsorted(np.sort(own), ends))[:, 0] - 1,
-                is_close.sum(axis=1),
-            )
-            low = (np.abs(own) < 1) & (mass < NEGLIGIBLE * mass[peak].mean())
-            due = mass[low].sum() * close[peak].sum() / max(mass[peak].sum(), 1)
-            breadth[side] = (due + PRIOR_PAIRS) / (close[low].sum() + PRIOR_PAIRS)
-    return breadth.clip(max=1)
+    return max(1.0, sum(len(piece.cells) for piece in pieces) / n_contacts**2)
 
 
 def _weakness(border: Border) -> tuple[float, float]:

@@ -105,7 +105,7 @@ def cluster_test(
 
 
 def find_clusters(
-    sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0, n_jobs: int | None = None
+    sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0
 ) -> ClusterTest:
     """`cluster_test` on a prepared table."""
     check_number(alpha, "alpha", low=0, high=1, strict=True)

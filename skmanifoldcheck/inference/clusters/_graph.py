@@ -14,10 +14,8 @@ from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.distances import Neighbors, squared_distances
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference._sample import neighbors_of, signal_rank
+from skmanifoldcheck.inference.clusters._geometry import N_LOCAL, is_filled
 
-N_LOCAL = 6  # the neighbour that sets a row's spacing: the fewest that hold a sheet together
-N_CHORD_ENDS = 32  # rows of a group between which chords are drawn
-MAX_CLEARANCE = 1.3  # in spacings; chance leaves the middle of a chord about 1 from the next row
 
 
 class CellGraph:
@@ -105,7 +103,7 @@ class Group:
         """Whether the longer chords between its rows run through no empty space."""
         around = np.union1d(self.rows, self.graph.neighbors.indices[self.rows])
         return len(self) <= N_LOCAL or all(
-            _clearance(view[self.rows], view[around]) < MAX_CLEARANCE for view in self.graph.views
+            is_filled(view[self.rows], view[around]) for view in self.graph.views
         )
 
     def pieces(self, max_rows: float = np.inf) -> list["Group"]:
@@ -131,22 +129,6 @@ def labels_of(groups: Iterable[Group], n_rows: int) -> Indices:
     for label, group in enumerate(groups):
         labels[group.rows] = label
     return labels
-
-
-def _clearance(own: Floats, rows: Floats) -> float:
-    """How far from any row the middles of the longer chords lie, in spacings.
-
-    The emptiest but two, as two may end in strays, are held against a row's spacing. The median one
-    is held against the step to its nearest neighbour, as a curve in many columns bends within a few.
-    """
-    ends = own[:N_CHORD_ENDS]
-    squares = np.partition(squared_distances(ends, own), [1, N_LOCAL])[:, [N_LOCAL, 1]]
-    first, second = np.triu_indices(len(ends), 1)
-    spacing, step = np.maximum(squares[first], squares[second]).clip(1e-300).T
-    lengths = squared_distances(ends, ends)[first, second] / spacing
-    chords = np.argsort(-lengths)[: len(lengths) // 2]
-    room = squared_distances((ends[first[chords]] + ends[second[chords]]) / 2, rows).min(axis=1)
-    return float(max(np.sort(room / spacing[chords])[-3], np.median(room / step[chords])) ** 0.5)
 
 
 def _shared_neighbors(neighbors: Indices) -> sparse.csr_array:

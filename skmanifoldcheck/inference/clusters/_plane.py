@@ -8,7 +8,8 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference._sample import Sample, stratified
 from skmanifoldcheck.inference.clusters._axes import ROWS_PER_AXIS
-from skmanifoldcheck.inference.clusters._graph import N_LOCAL, unit_scores
+from skmanifoldcheck.inference.clusters._geometry import N_LOCAL
+from skmanifoldcheck.inference.clusters._graph import unit_scores
 
 _MAX_JUDGED_ROWS = 1000
 _TOLERANCE = 0.02  # of neighbours from other clusters, which the eye does not notice

@@ -76,9 +76,8 @@ def _by_graph(
     for first, second in [ends_of(border, labels) for border in borders]:
         if groups[first].is_convex and groups[second].is_convex:
             rows = np.flatnonzero((labels == first) | (labels == second))
-            labels[rows] = np.where(
-                _redrawn(graph.points[rows], labels[rows] == second), second, first
-            )
+            is_second = _redrawn(graph.points[rows], labels[rows] == second)
+            labels[rows] = np.where(is_second, second, first)
     return Clustering(labels, borders, pvalue)
 
 
@@ -86,7 +85,8 @@ def _redrawn(points: Floats, is_second: np.ndarray) -> np.ndarray:
     """Cells have ragged edges, so each row goes to its side of the valley."""
     sides = np.flatnonzero(~is_second), np.flatnonzero(is_second)
     scores = rescaled(discriminant_scores(points, *sides, False), *sides)
-    return scores > deepest_valley(scores, 1).window.mean()
+    beyond = scores > deepest_valley(scores, 1).window.mean()
+    return beyond if MIN_ROWS <= beyond.sum() <= len(beyond) - MIN_ROWS else is_second
 
 
 def _extended(labels: Indices, cells: list[Indices], points: Floats) -> tuple[Indices, Indices]:
