@@ -3,6 +3,7 @@ from . import dimension as dimension
 from . import inference as inference
 from . import metrics as metrics
 from . import plotting as plotting
+from . import tables as tables
 from . import topology as topology
 from .dimension import ElbowID as ElbowID
 from .dimension import GavishDonohoPCA as GavishDonohoPCA
@@ -22,6 +23,7 @@ from .inference import void_test as void_test
 from .mixture import BetaMixture as BetaMixture
 from .mixture import CircleModel as CircleModel
 from .report import ManifoldCheck as ManifoldCheck
+from .tables import read_table as read_table
 from .topology import PersistenceFeatures as PersistenceFeatures
 from .topology import RipsPersistence as RipsPersistence
 

@@ -7,14 +7,12 @@ from skmanifoldcheck.distances._coordinates import (
 )
 from skmanifoldcheck.distances._kmeans import kmeans, kmeans_plusplus, nearest_center
 from skmanifoldcheck.distances._metrics import MetricTagsMixin, check_metric, metric_space
-from skmanifoldcheck.distances._scaling import ClassicalScaling
 from skmanifoldcheck.distances._search import Neighbors
 from skmanifoldcheck.distances._space import Landmarks, Metric, MetricSpace
 from skmanifoldcheck.distances._squared import squared_distances
 
 __all__ = [
     "MAX_COLUMNS",
-    "ClassicalScaling",
     "Landmarks",
     "Metric",
     "MetricSpace",

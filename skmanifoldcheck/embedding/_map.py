@@ -55,10 +55,23 @@ def solve(
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> Map:
-    """The map that descent reaches."""
-    P = joint_probabilities(problem.probabilities)
-    points, divergence = descend(problem.start, P, exaggeration, n_iter, n_jobs, verbose)
-    return Map(points[problem.places], divergence)
+    """The map that our descent reaches, as the optimiser of openTSNE's embedding."""
+    from openTSNE import TSNEEmbedding, affinity, tsne
+
+    class Descent(tsne.gradient_descent):
+        def __call__(
+            self, embedding: Floats, P: sparse.csr_array, **_: object
+        ) -> tuple[float, Floats]:
+            embedding[:], divergence = descend(embedding, P, exaggeration, n_iter, n_jobs, verbose)
+            return divergence, embedding
+
+    affinities = affinity.Affinities()
+    affinities.P = joint_probabilities(problem.probabilities)
+    embedding = TSNEEmbedding(
+        problem.start.copy(), affinities, negative_gradient_method="bh", optimizer=Descent()
+    )
+    embedding.optimize(n_iter, inplace=True)
+    return Map(np.asarray(embedding)[problem.places], embedding.kl_divergence)
 
 
 def _spatial_order(layout: Floats) -> Indices:

@@ -23,6 +23,8 @@ class ShapeTest:
         The statistic at which the p-value is ``alpha``.
     n_rows_used : int
         How many rows the test looked at.
+    borderline : bool
+        Whether a few other rows could well have changed the count.
     plane : ndarray of shape (n_samples, 2)
         A view of all rows that shows what was found.
     """
@@ -33,4 +35,5 @@ class ShapeTest:
     null: str
     threshold: float
     n_rows_used: int
+    borderline: bool
     plane: Floats = field(repr=False)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.inference._density import NEGLIGIBLE
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference.clusters._geometry import breadth
@@ -100,7 +99,7 @@ class _Facets(NamedTuple):
             border = self._between(a, b, _n_places(a, b, pieces) if len(pieces) > 2 else 1)
             # Two wedges of one blob show a valley too, as the rows between them go to a third.
             if border.valley.pvalue <= alpha and self.others is not None:
-                # Look from a whole group if there is one: a piece cannot see its group's other rows.
+                # Look from a whole group if there is one: a piece is blind to its own group.
                 sides = sorted([(a, b, right), (b, a, left)], key=lambda side: -len(side[2]))
                 around = self._around(*sides[0], self.others)
                 if around.weakness > border.weakness and (len(left) > 1) == (len(right) > 1):

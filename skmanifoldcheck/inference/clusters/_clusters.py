@@ -48,7 +48,6 @@ class ClusterTest(ShapeTest):
 
     labels: Indices = field(repr=False)
     stability: Floats = field(repr=False)
-    borderline: bool
     _pairs: Pairs = field(repr=False)
 
     @property
@@ -104,9 +103,7 @@ def cluster_test(
     return find_clusters(prepare(X, metric, n_jobs=n_jobs), alpha=alpha, random_state=random_state)
 
 
-def find_clusters(
-    sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0
-) -> ClusterTest:
+def find_clusters(sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0) -> ClusterTest:
     """`cluster_test` on a prepared table."""
     check_number(alpha, "alpha", low=0, high=1, strict=True)
     rng = make_rng(random_state)

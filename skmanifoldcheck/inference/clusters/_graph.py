@@ -11,11 +11,10 @@ from scipy.sparse.csgraph import connected_components
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import Spectrum
-from skmanifoldcheck.distances import Neighbors, squared_distances
+from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference._sample import neighbors_of, signal_rank
 from skmanifoldcheck.inference.clusters._geometry import N_LOCAL, is_filled
-
 
 
 class CellGraph:

@@ -19,12 +19,12 @@ from skmanifoldcheck.inference.clusters._graph import (
     labels_of,
 )
 from skmanifoldcheck.inference.clusters._merging import merge
+from skmanifoldcheck.inference.clusters._pairs import ends_of
 from skmanifoldcheck.inference.clusters._valleys import (
     deepest_valley,
     discriminant_scores,
     rescaled,
 )
-from skmanifoldcheck.inference.clusters._pairs import ends_of
 
 MAX_CONDUCTANCE = 0.15  # groups that share more of their links are merged untested, to save time
 

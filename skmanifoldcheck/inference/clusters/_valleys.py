@@ -50,7 +50,7 @@ class Valley(NamedTuple):
         beside = rng.poisson(self.beside, (n_resamples, len(self.beside)))
         exposure = self.exposure * self.allowance
         shown = dip_pvalues(inside, beside, exposure) * self.multiplicity <= alpha
-        return (shown & (inside <= NEGLIGIBLE * exposure * beside)).all(axis=1)
+        return np.asarray((shown & (inside <= NEGLIGIBLE * exposure * beside)).all(axis=1))
 
 
 def discriminant_scores(points: Floats, first: Indices, second: Indices, curved: bool) -> Floats:
@@ -107,7 +107,7 @@ def deepest_valley(
     )
     ratios = np.where(_DISJOINT, (inside + 1e-9) / (exposure * beside + 1e-12), np.inf)
     deep = ratios <= min(NEGLIGIBLE, allowance)
-    deep &= deep.any(axis=2).all(axis=0)[:, None]
+    deep &= deep.any(axis=2, keepdims=True).all(axis=0)
     pvalues = np.ones(deep.shape)
     pvalues[deep] = dip_pvalues(inside[deep], beside[deep], exposure[deep] * allowance)
     by_window = _harmonic_mean(pvalues, _DISJOINT.sum(axis=2)).max(axis=0)
@@ -119,9 +119,12 @@ def deepest_valley(
 
 
 def _harmonic_mean(pvalues: Floats, n_tests: Indices | int) -> Floats:
-    """Along the last axis; a p-value of 1 stands for a test that was not worth making."""
+    """Along the last axis; a p-value of 1 stands for a test that was not worth making.
+
+    The plain mean is too small unless it is near 0, so it is taken as the odds.
+    """
     weights = np.where(pvalues < 1, 1 / pvalues.clip(1e-300), 0).sum(axis=-1)
-    return n_tests / np.maximum(weights, n_tests)
+    return n_tests / np.maximum(weights - n_tests, n_tests)
 
 
 def _median(values: Floats) -> float:

@@ -121,7 +121,7 @@ def analyse_table(
         X=X,
         metric=metric,
         sample=sample,
-        clusters=find_clusters(sample, **options),
+        clusters=find_clusters(sample, alpha=alpha, random_state=seed),
         loops=find_loops(sample, **options),
         voids=find_voids(sample, **options),
         alpha=alpha,
