@@ -23,7 +23,9 @@ myst_heading_anchors = 3
 autodoc_typehints = "none"
 autosummary_ignore_module_all = False
 # The estimators have pages of their own.
-autosummary_context = {"estimators": ", ".join(skmanifoldcheck.__all__)}
+autosummary_context = {
+    "estimators": ", ".join(n for n in skmanifoldcheck.__all__ if n[0].isupper())
+}
 numpydoc_show_class_members = False
 sphinx_gallery_conf = {
     "examples_dirs": "examples",
