@@ -26,6 +26,9 @@ class Family(NamedTuple):
         rng = np.random.default_rng([*seed, *str(self).encode()])
         return self.sampler(rng, int(rng.integers(*self.rows)))
 
+    def truth(self, degree: int) -> int:
+        return self.n_loops if degree == 1 else self.n_voids
+
     def __str__(self) -> str:
         return self.name + ", {}-{} rows".format(*self.rows) * (self.rows != (350, 750))
 
@@ -163,6 +166,11 @@ def even_ring(rng: Generator, n: int) -> np.ndarray:
     return blurred(circle(TURN * np.arange(n) / n), 0.17, rng, 5)
 
 
+def even_helix(rng: Generator, n: int) -> np.ndarray:
+    turns = np.linspace(0, 3, n)
+    return blurred(np.c_[circle(TURN * turns), 0.6 * turns], 0.005, rng)
+
+
 LONG = (1000, 1500)
 SHAPES = [shape(name) for name in SHAPE_NAMES]
 WITHOUT_HOLES = [
@@ -176,6 +184,7 @@ WITHOUT_HOLES = [
             ("triangle", 2, (350, 750)),
             ("cube", 1.5, LONG),
             ("ball", 2, (350, 750)),
+            ("square", 2, (80, 300)),
         ]
     ),
     *(
@@ -213,6 +222,7 @@ LOOP_FAMILIES = [
     Family("one_cycling_type", one_cycling_type, 1),
     Family("ring, bent by 2", partial(bent, name="ring", frequency=2), 1),
     Family("even_ring", even_ring, 1, rows=(45, 46)),
+    Family("even_helix", even_helix, rows=(70, 150)),
 ]
 VOID_FAMILIES = [
     *SHAPES,
@@ -227,3 +237,14 @@ VOID_FAMILIES = [
     *WITHOUT_HOLES,
     Family("sphere, bent by 1", partial(bent, name="sphere", frequency=1), n_voids=1),
 ]
+# Where the power runs out
+NOISY_LOOPS = [
+    shape(name, (500, 700), noise=noise)
+    for name, noises in {
+        "ring": (0.35, 0.4),
+        "torus": (0.25, 0.3),
+        "flat_torus": (0.25, 0.3),
+    }.items()
+    for noise in noises
+]
+NOISY_VOIDS = [shape("sphere", (500, 700), noise=noise) for noise in (0.25, 0.3)]

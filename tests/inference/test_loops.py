@@ -12,6 +12,8 @@ from sklearn.preprocessing import scale
 
 from skmanifoldcheck.datasets import SHAPE_NAMES, make_paper_spectrum, make_shape
 from skmanifoldcheck.inference import loop_test
+from skmanifoldcheck.inference._sample import prepare
+from skmanifoldcheck.inference.holes import find_loops
 
 RING = make_shape("ring", 150, n_features=3, random_state=0)
 
@@ -90,6 +92,61 @@ def test_a_knot_counts_once_although_its_shadow_crosses_itself():
         knot = np.column_stack([circle(t) + 2 * circle(-2 * t), np.sin(3 * t)])
         found.append(loop_test(knot + rng.normal(scale=0.08, size=knot.shape)).count)
     assert found.count(1) >= 8
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_square_bent_into_a_bowl_has_no_loop(seed):
+    rng = np.random.default_rng(seed)
+    waves = rng.uniform(-1, 1, (1000, 2)) @ rng.normal(scale=1.5, size=(2, 50))
+    X = np.sin(waves + rng.uniform(0, 2 * np.pi, 50)) + rng.normal(scale=0.05, size=waves.shape)
+    assert loop_test(X).count == 0
+
+
+def test_chance_holes_in_a_long_thin_torus_are_no_loops():
+    rng = np.random.default_rng(1)
+    around, across = rng.uniform(0, 2 * np.pi, (2, 2000))
+    X = np.hstack([3 * circle(around), circle(across)]) + rng.normal(0, 0.05, (2000, 4))
+    assert loop_test(X).count == 2
+
+
+def test_each_loop_names_its_own_rows_and_plane():
+    shape = make_shape("three_rings", random_state=7)
+    result = loop_test(shape.X)
+    assert {np.unique(shape.labels[rows]).item() for rows in result.rows} == {0, 1, 2}
+    for rows, plane in zip(result.rows, result.planes, strict=True):
+        radii = np.linalg.norm(plane[rows], axis=1)
+        assert len(rows) > 120
+        assert radii.min() > 0.4 * radii.max()
+
+
+def test_the_ratio_measures_what_fills_a_ring():
+    rng = np.random.default_rng(0)
+    angles, squares = rng.uniform(0, 2 * np.pi, 3000), rng.uniform(1, 2, 3000)
+    squares[:300] -= 1  # the hole has the ring's area, and a ninth of its rows
+    result = loop_test(np.sqrt(squares)[:, None] * circle(angles))
+    assert result.ratio_low[0] < result.ratio[0] < result.ratio_high[0]
+    assert result.ratio[0] == pytest.approx(1 / 9, rel=0.5)
+
+
+def test_the_widest_gap_is_stated():
+    rng = np.random.default_rng(0)
+    whole, nicked = (circle(rng.uniform(gap, 2 * np.pi, 100)) for gap in (0, 0.4))
+    gaps = [loop_test(X + rng.normal(0, 0.1, X.shape)).widest_gap[0] for X in (whole, nicked)]
+    assert gaps[0] < gaps[1]
+    assert 0.25 < gaps[1] < 0.9
+
+
+def test_a_faint_loop_is_borderline_and_less_stable():
+    clear, X = loop_test(RING.X), make_shape("ring", 26, random_state=0).X
+    faint = loop_test(X, alpha=2 * loop_test(X).pvalue)
+    assert (clear.borderline, faint.borderline) == (False, True)
+    assert faint.stability[0] < clear.stability[0] == 1
+
+
+def test_seeds_change_no_count():
+    X = make_shape("figure_eight", rounding=0.1, random_state=0).X
+    assert loop_test(X, random_state=1).pvalue == loop_test(X[::-1], random_state=2).pvalue
+    assert [find_loops(prepare(X, seed=seed)).count for seed in range(3)] == [2, 2, 2]
 
 
 def test_angles_and_plane_show_a_hidden_ring():

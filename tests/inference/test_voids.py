@@ -46,6 +46,24 @@ def test_a_sphere_with_its_cap_off_has_no_void():
     assert void_test(X[X[:, 2] < 0.75]).count == 0
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_square_that_one_view_folds_into_a_bag_has_no_void(seed):
+    rng = np.random.default_rng(seed)
+    waves = rng.uniform(-1, 1, (1200, 2)) @ rng.normal(size=(2, 50))
+    X = np.sin(waves + rng.uniform(0, 2 * np.pi, 50)) + rng.normal(scale=0.05, size=waves.shape)
+    assert void_test(X).count == 0
+
+
+def test_each_void_names_its_own_rows_and_slice():
+    shape = make_shape("two_spheres", random_state=7)
+    result = void_test(shape.X)
+    assert {np.unique(shape.labels[rows]).item() for rows in result.rows} == {0, 1}
+    assert result.stability.min() >= 0.8
+    assert result.ratio_high.max() < 0.25
+    for plane, in_slice in zip(result.planes, result.slices, strict=True):
+        assert np.linalg.norm(plane[in_slice], axis=1).min() > 0.4
+
+
 def test_the_slice_shows_the_void_as_a_ring():
     result = void_test(SPHERE)
     radii = np.linalg.norm(result.plane[result.in_slice], axis=1)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Indices
@@ -13,8 +12,8 @@ from skmanifoldcheck.inference.holes._landmarks import Landmarks
 from skmanifoldcheck.topology import RipsFiltration
 
 OPPOSITE = -0.5  # the cosine of a third of a turn: any filling brings such directions together
-# The least ratio of death to birth for a loop and for a void; a lattice's squares reach 1.41.
-MIN_PERSISTENCE = {1: 1.5, 2: 4 / 3}
+# The least ratio of death to birth. A lattice's squares reach 1.41, and voids are shorter lived.
+MIN_PERSISTENCE = {1: 3 / 2, 2: 4 / 3}
 RIM_REACH = 1.3  # a rim takes in the landmarks up to this factor beyond those that pinch the hole
 
 
@@ -43,7 +42,8 @@ class Candidate:
     def directions_of(self, points: Floats) -> Floats:
         """The bearings of points in the view: a mean over the landmarks near each."""
         centers, means = self.landmarks.centers, []
-        for block in row_blocks(len(points), len(centers), 2**17):
+        for block in row_blocks(len(points), len(centers)):
+            # The kernel fades out, at three standard deviations, before it spans the hole.
             squares = squared_distances(points[block], centers) / (self.death / 3) ** 2
             means.append(np.exp((squares.min(axis=1, keepdims=True) - squares) / 2) @ self.bearings)
         return _unit(np.vstack(means))
@@ -57,7 +57,7 @@ class Candidate:
 
 def propose(landmarks: Landmarks, degree: int) -> list[Candidate]:
     """The long bars of one degree: 1 for loops, 2 for voids."""
-    if landmarks.centers.shape[1] <= degree:
+    if not landmarks.shows(degree):
         return []
     filtration = RipsFiltration(landmarks.distances, degree, check_input=False)
     bars, candidates = filtration.diagrams[degree], []
@@ -88,7 +88,7 @@ def _place_loop(
 ) -> tuple[Floats, Indices, Floats]:
     """The centre is the mean of the rim, with equal weight for all its sectors."""
     bearings = np.column_stack([np.cos(angles), np.sin(angles)])
-    faces: NDArray[np.bool_] = bearings @ bearings.T < OPPOSITE
+    faces = bearings @ bearings.T < OPPOSITE
     rim = np.flatnonzero((faces & (landmarks.distances < RIM_REACH * death)).any(axis=1))
     if len(rim):
         angles = _paced(angles, rim, landmarks.distances)
@@ -98,7 +98,7 @@ def _place_loop(
 
 
 def _paced(angles: Floats, rim: Indices, distances: Floats) -> Floats:
-    """Angles moved halfway to the rim's arc length. A cocycle's leap across the longest steps."""
+    """Angles moved halfway to the rim's arc length, as a cocycle leaps across long steps."""
     tour = rim[np.argsort(angles[rim])]
     lengths = distances[tour, np.roll(tour, 1)].cumsum()
     lags = 2 * np.pi * lengths / lengths[-1] - angles[tour]

@@ -16,42 +16,50 @@ from skmanifoldcheck.inference.holes._candidates import (
     Candidate,
     edges_between,
     emptiest_edge,
+    propose,
 )
 from skmanifoldcheck.inference.holes._views import View
 
-GAP = 0.2  # a rim is open where its density is shown to be under this share of the banks'
-BANK = 3.2  # in neighbourhoods: far enough to reach a cluster's core, and not another strand
+# A rim is open if one cut is shown to hold under this share of its banks' density, or two cuts
+# together under twice that. The valley of a real cell cycle holds a little more.
+GAP = 0.1
 GAP_LEVEL = 0.01  # the chance that a gap is shown in a rim that has none
 MAX_TURN = 0.4  # a step over more of a turn crosses the hole, and does not go round it
-LONG_STEP = 1.5  # times the longest other step; chance leaves one ring in a hundred such a gap
+LONG_STEP = 1.5  # times the longest other step; chance leaves few rings such a gap
+OPENING = 0.4  # the radius of a ball amid an edge, in its lengths: it must not reach the ends
 
 
 def is_closed(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """Whether rows close round a candidate, other than by closing round the others."""
-    if candidate.bearings.shape[1] == 3:
-        apart = (np.linalg.norm(candidate.center - other.center) for other in others)
-        return all(far > candidate.death / 2 for far in apart) and _shell_is_closed(candidate)
-    # A view may close a gap that the data has, or show one that the data's noise hides.
-    loops, view = [*others, candidate], candidate.landmarks.view
-    data = loops[0].landmarks.data
-    return _rim_is_closed(data, loops) and (view is data or _rim_is_closed(view, [candidate]))
+    """Whether rows close round a candidate, other than by closing round the others.
 
-
-def _is_gap(inside: float, banks: Floats, n_places: int, exposure: float = 1) -> bool:
-    beside = np.sqrt(banks.prod())  # the tip of one bank may face the side of the other
-    return bool(
-        inside < GAP * beside * exposure
-        and dip_pvalues(inside, beside, exposure) * n_places < GAP_LEVEL
+    A view may close a gap that the data has, or show one that the data's noise hides.
+    """
+    landmarks, holes = candidate.landmarks, [*others, candidate]
+    view, data = landmarks.view, holes[0].landmarks.data
+    if candidate.bearings.shape[1] == 2:
+        return _rim_is_closed(data, holes) and (view is data or _rim_is_closed(view, [candidate]))
+    return (
+        all(np.linalg.norm(candidate.center - void.center) > candidate.death / 2 for void in others)
+        and _shell_is_closed(candidate)
+        and (view is data or any(map(_shell_is_closed, propose(landmarks.lifted(), 2))))
     )
+
+
+def _is_gap(inside: float, banks: Floats, depth: float, n_places: int) -> bool:
+    beside = np.sqrt(banks.prod())  # the tip of one bank may face the side of the other
+    return bool(inside < depth * beside and dip_pvalues(inside, beside) * n_places < GAP_LEVEL)
 
 
 def _shell_is_closed(void: Candidate) -> bool:
     """Whether rows lie along the emptiest of the last edges that close a shell."""
     landmarks, birth = void.landmarks, void.birth
     ends = emptiest_edge(landmarks, edges_between(landmarks, birth / RIM_REACH, birth))
-    squares = squared_distances(np.vstack([ends.mean(axis=0), ends]), landmarks.view.points)
-    counts = np.count_nonzero(squares < (birth * 0.4) ** 2, axis=1)
-    return not _is_gap(counts[0], counts[1:], len(void.rim))
+    places = np.vstack([ends.mean(axis=0), ends, landmarks.centers[void.rim]])
+    squares = squared_distances(places, landmarks.view.points)
+    counts = np.count_nonzero(squares < (birth * OPENING) ** 2, axis=1)
+    # An end may stand on the sparse lip of an opening, so the rest of the shell has a say.
+    banks = np.array([counts[1:3].mean(), np.median(counts[3:])])
+    return not _is_gap(counts[0], banks, 2 * GAP, len(landmarks.centers))
 
 
 def _rim_is_closed(view: View, loops: Sequence[Candidate]) -> bool:
@@ -60,22 +68,20 @@ def _rim_is_closed(view: View, loops: Sequence[Candidate]) -> bool:
     The rows within some width of a cut are counted against those of the next such width. One
     gap opens an arc or a helix. Two valleys, of which neither is shown alone, part clusters.
     """
-    nearest, radii = view.neighbors.distances[:, 0], view.neighborhood_radii
-    counts, edges = np.zeros((2, 2)), np.zeros(0)
+    nearest, counts, width = view.neighbors.distances[:, 0], np.zeros((2, 2)), 0.0
     for n_cuts, cut in enumerate(islice(_cuts(view, loops), 2), 1):
         if n_cuts == 1:
-            if cut.leap > LONG_STEP * (cut.links.max() + 2 * cut.links.std()):
-                return False  # rows at even steps leave no chance gaps
-            width = max(cut.leap, np.median(radii[cut.banks]))
-            edges = np.array([width, max(LONG_STEP * width, BANK * np.median(radii[cut.rows]))])
+            # Even steps leave no chance gaps, and the waist of one loop must not pass for one.
+            slack = 2 * cut.links.std() if len(loops) == 1 else 0
+            if cut.leap > LONG_STEP * (cut.links.max() + slack):
+                return False
+            width = max(cut.leap, np.median(view.neighborhood_radii[cut.banks]))
         # In many dimensions all distances start at about that to the nearest neighbour.
         margins = cut.squares - nearest[cut.rows] ** 2
-        counts += [np.count_nonzero(margins < edge**2, axis=1) for edge in edges]
-        if _is_gap(
-            counts[0].mean(), counts[1] - counts[0], len(radii), edges[0] / (edges[1] - edges[0])
-        ):
+        counts += [np.count_nonzero(margins < far**2, axis=1) for far in (width, 2 * width)]
+        if _is_gap(counts[0].mean(), counts[1] - counts[0], n_cuts * GAP, len(nearest) ** n_cuts):
             return False
-    return bool(edges.size)
+    return width > 0
 
 
 class _Cut(NamedTuple):

@@ -8,19 +8,15 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import squared_distances
 from skmanifoldcheck.inference._density import DensityRatio, density_ratio, dip_pvalues
 from skmanifoldcheck.inference.holes._candidates import OPPOSITE, Candidate
+from skmanifoldcheck.inference.holes._landmarks import MIN_CELL
+from skmanifoldcheck.inference.holes._views import FIT_ROWS
 
-# The most density that a hole may hold, as a share of its rim's. It is below a valley's, because
-# merely bending a filled shape thins it by half and more.
-DEPTH = 1 / 3
-DATA_DEPTH = 0.25
-RADII = np.geomspace(0.13, 0.69, 13)  # of the balls, as shares of the bar's death
-MIN_COUNT = 2  # a ball on the rim that holds fewer rows on average measures no density
+# The most density that a hole may hold, as a share of its rim's. It is below a valley's limit,
+# because merely bending a filled shape thins it by half and more.
+DEPTH = 1 / 4
+RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
 BALL_ROWS = 50  # a ball in the data outgrows the widest chance hole, which lacks about 10 rows
-SHARE = 6
-NEAR_ROWS = 750
-RECENTER = 0.4
-FEW = 0.1
-N_PROBES = 64
+BALL_SHARE = 1 / 7  # of the rows at most, or the ball would reach across a small ring
 
 
 class Ball(NamedTuple):
@@ -51,7 +47,7 @@ def emptiest_ball(candidate: Candidate) -> Ball | None:
     bearings = candidate.bearings[rim]
     sectors = (bearings @ bearings.T > -OPPOSITE).astype(float)
     beside, per_ball = (sectors @ in_cells).T, (sectors @ in_balls).T / sectors.sum(axis=1).clip(1)
-    outer, inner = np.nonzero((radii[:, None] >= radii) & (in_balls.mean(axis=0) >= MIN_COUNT))
+    outer, inner = np.nonzero((radii[:, None] >= radii) & (in_balls.mean(axis=0) >= 1))
     due = per_ball[inner] * (radii[outer] / radii[inner])[:, None] ** bearings.shape[1]
     is_deep = inside[outer] < DEPTH * due.min(axis=1)
     if not is_deep.any():
@@ -77,34 +73,34 @@ def ratio_in_data(candidate: Candidate, ball: Ball) -> DensityRatio:
     """The density of the rows that could fill a hole, over that of its rim, in the data.
 
     Whatever fills a hole, however it bends and whatever a view makes of it, has a place where
-    all bearings meet. There a ballful of rows are near a row of the opposite bearing.
+    all bearings meet. There a ballful of rows are exposed: near one of opposite bearing.
     """
-    view, data = candidate.landmarks.view.points, candidate.landmarks.data.points
-    near = np.flatnonzero(candidate.squares < (2 * candidate.death) ** 2)[:NEAR_ROWS]
-    n_rows = len(data) if len(near) < NEAR_ROWS else near[-1] + 1
+    landmarks = candidate.landmarks
+    view, data = landmarks.view.points, landmarks.data.points
+    # On a closed surface chance holes come in pairs, with the centre in the air between them.
+    by_rim = landmarks.distances[candidate.rim].min(axis=0) < candidate.death
+    near = np.flatnonzero(by_rim[landmarks.cells] | (candidate.squares < candidate.death**2))
+    n_rows = near[FIT_ROWS] if len(near) > FIT_ROWS else len(data)
+    near = near[near < n_rows]
     rim = rim_rows(candidate, ball)
     rim, directions = rim[rim < n_rows], candidate.directions[near].astype(np.float32)
     size = min(
-        max(BALL_ROWS, ball.inside * n_rows // len(data)), -(-n_rows // SHARE), len(near) - 1
+        max(BALL_ROWS, ball.inside * n_rows // len(data)),
+        max(int(BALL_SHARE * n_rows), MIN_CELL),
+        len(near) - 1,
     )
     if not len(rim) or size < 1:
         return density_ratio(0, 0)
     are_opposite = directions @ directions.T < OPPOSITE
+    # If rows are exposed all over, wider directions hide the hole, and its view is added to them.
     for points in (data[:n_rows], np.hstack([data[:n_rows], view[:n_rows]])):
-        on_rim = np.partition(squared_distances(points[rim[:N_PROBES]], points), size)[:, size]
+        on_rim = np.partition(squared_distances(points[rim[:BALL_ROWS]], points), size)[:, size]
         squares = squared_distances(points[near], points[near])
         are_near = squares <= np.partition(squares, size)[:, [size]].clip(max=np.median(on_rim))
         exposed = (are_near & are_opposite).any(axis=1)
-        if exposed.sum() < DATA_DEPTH * n_rows:
+        if exposed.sum() < BALL_SHARE * n_rows:
             break
     inside = are_near[np.ix_(exposed, exposed)].sum(axis=1)
-    if RECENTER and inside.max(initial=0) > FEW * size:
-        plug = near[exposed][are_near[np.ix_(exposed, exposed)][inside.argmax()]]
-        moved = np.count_nonzero(
-            squared_distances(view[plug].mean(axis=0, keepdims=True), view) < ball.radius**2
-        )
-        if moved > RECENTER * (ball.beside * ball.exposure).min():
-            return density_ratio(0, 0)
     return density_ratio(inside.max(initial=0), len(rim), size / len(rim))
 
 

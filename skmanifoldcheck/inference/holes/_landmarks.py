@@ -13,12 +13,20 @@ from scipy.sparse.csgraph import connected_components
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import kmeans, metric_space, nearest_center, squared_distances
 from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample
-from skmanifoldcheck.inference.holes._views import MIN_ROWS, N_NEIGHBORS, View, linear_views
+from skmanifoldcheck.inference.holes._views import (
+    MAX_DIMENSION,
+    MIN_ROWS,
+    N_NEIGHBORS,
+    View,
+    linear_views,
+)
 
-# How many landmarks there are, and the share of the densest rows that they sum up.
-RESOLUTIONS = ((14, 1.0), (24, 0.7), (50, 0.9), (120, 0.97))
+# The share of the densest rows that 16, 32 and 64 landmarks sum up. Leaving out the sparsest opens
+# a hole full of noise or clutter; keeping them closes a rim that has a sparse stretch.
+DENSE_SHARES = (1, 0.75, 0.9)
+MIN_CELL = 4  # the rows that a landmark needs to average noise
+LLOYD_ROUNDS = 4  # enough to centre landmarks on a rim, and too few to crowd into dense places
 MAX_LANDMARKS = 500  # the persistent homology of more takes over a second
-LLOYD_ROUNDS = 4  # enough to average the noise away, and too few to crowd into dense places
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +38,12 @@ class Landmarks:
     view: View
     data: View
 
+    def shows(self, degree: int) -> bool:
+        """Whether to seek such holes. Short of the limit, the finest sets add only chance loops."""
+        is_fine = MIN_ROWS << len(DENSE_SHARES) - 1 < len(self.centers) < len(self.fitted)
+        is_short = is_fine and len(self.centers) < MAX_LANDMARKS
+        return self.centers.shape[1] > degree and not (degree == 1 and is_short)
+
     @cached_property
     def distances(self) -> Floats:
         return metric_space(self.centers).pairwise()
@@ -37,6 +51,14 @@ class Landmarks:
     @cached_property
     def cells(self) -> Indices:
         return nearest_center(self.view.points, self.centers)
+
+    def lifted(self) -> "Landmarks":
+        """The same cells among the view's and the data's coordinates together."""
+        points = np.hstack([self.view.points, self.data.points])
+        members = np.unique(self.cells[self.fitted])[:, None] == self.cells[self.fitted]
+        centers = members @ points[self.fitted] / members.sum(axis=1, keepdims=True)
+        both = View(points, np.asarray)
+        return Landmarks(centers, self.fitted, both, both)
 
     def left_out_squares(self, chosen: Indices) -> Floats:
         """Squared distances from some landmarks to the rows, had each row not placed its own."""
@@ -71,21 +93,18 @@ def pieces_of(sample: Sample) -> list[Piece]:
 
 def landmark_sets(view: View, data: View) -> Iterator[Landmarks]:
     """One view from coarse to fine. Sparse rows are left out, where rows are to spare."""
-    radii = view.neighbors.distances
-    sparseness = radii[:, radii.shape[1] // 2]
-    for size, share in RESOLUTIONS:
-        limit = np.quantile(sparseness, share if len(radii) > 3 * size else 1)
-        yield _place(size, np.flatnonzero(sparseness <= limit), view, data)
-        if size >= len(radii):
+    radii = view.neighborhood_radii
+    for level, share in enumerate(DENSE_SHARES):
+        size = MIN_ROWS << level
+        if len(radii) < 2 * size:  # too few rows to average or to leave out
+            yield _place(len(radii), np.arange(len(radii)), view, data)
             return
-    finest = min(len(view.points) // 8, MAX_LANDMARKS)
+        yield _place(size, np.flatnonzero(radii <= np.quantile(radii, share)), view, data)
+    finest = min(len(view.points) // MIN_CELL, MAX_LANDMARKS)
     # Twice the neighbours lie 2 ** (1 / d) times as far. Only a thin shape has fine holes to show.
-    is_thin = np.median(radii[:, -1] / sparseness) > 2 ** (1 / MAX_DIMENSION)
+    is_thin = np.median(view.neighbors.distances[:, -1] / radii) > 2 ** (1 / MAX_DIMENSION)
     if view is data and is_thin and finest > size:
         yield _place(finest, np.arange(len(view.points)), view, data)
-
-
-MAX_DIMENSION = 3.5
 
 
 def _place(size: int, rows: Indices, view: View, data: View) -> Landmarks:
@@ -93,7 +112,7 @@ def _place(size: int, rows: Indices, view: View, data: View) -> Landmarks:
     points = view.points[rows]
     norms, gaps = np.einsum("ij,ij->i", points, points), np.full(len(points), np.inf)
     chosen = [norms.argmax()]
-    for _ in range(min(size, len(points)) - 1):
+    for _ in range(size - 1):
         np.minimum(gaps, norms - points @ (2 * points[chosen[-1]]) + norms[chosen[-1]], out=gaps)
         chosen.append(gaps.argmax())
     centers = kmeans(points, points[np.unique(chosen)], max_iter=LLOYD_ROUNDS).centers

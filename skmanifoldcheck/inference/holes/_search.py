@@ -15,7 +15,7 @@ from skmanifoldcheck.inference._sample import Sample
 from skmanifoldcheck.inference.holes._candidates import Candidate, propose
 from skmanifoldcheck.inference.holes._closure import is_closed
 from skmanifoldcheck.inference.holes._emptiness import (
-    DATA_DEPTH,
+    DEPTH,
     Ball,
     emptiest_ball,
     ratio_in_data,
@@ -24,7 +24,7 @@ from skmanifoldcheck.inference.holes._emptiness import (
 from skmanifoldcheck.inference.holes._landmarks import Landmarks, landmark_sets, pieces_of
 from skmanifoldcheck.inference.holes._views import View
 
-N_FOLDS = 5  # each resample leaves one fold out
+N_FOLDS = 5  # a resample leaves out one fold, and so has nearly the power of the whole
 
 
 class Hole(NamedTuple):
@@ -94,7 +94,7 @@ class Search:
     def fields(self, holes: Sequence[Hole], random_state: Seed) -> dict[str, Any]:
         """The fields of a `HoleTest`, but for its null."""
         sample, counted, rng = self.sample, self.significant(holes), make_rng(random_state)
-        pvalue = min((hole.pvalue for hole in holes), default=1.0)
+        pvalue = float(min((hole.pvalue for hole in holes), default=1))
         ratios = np.reshape([hole.ratio for hole in counted], (-1, len(DensityRatio._fields)))
         planes = tuple(hole.candidate.plane(self.in_view(hole))[0] for hole in counted)
         rims = (hole.places[rim_rows(hole.candidate, hole.ball)] for hole in counted)
@@ -121,7 +121,7 @@ class Search:
     def _counted(self, places: Indices, landmarks: Landmarks) -> list[Hole]:
         """A diagram's candidates that look empty, with Bonferroni over diagrams and their bars."""
         n_diagrams = sum(
-            one.centers.shape[1] > self.degree
+            one.shows(self.degree)
             for piece in pieces_of(self.sample)
             for one in piece.landmark_sets
         )
@@ -139,7 +139,10 @@ class Search:
             candidate, ball = hole.candidate, hole.ball
             in_data = ratio_in_data(candidate, ball)
             others = [other.candidate for other in confirmed]
-            if in_data.ratio < DATA_DEPTH and is_closed(candidate, others):
+            # Where a view has room for a filling to bend round the ball, its count excuses none.
+            is_flat = len(candidate.center) == self.degree + 1
+            is_empty = in_data.ratio < min(DEPTH, DEPTH / 2 + is_flat * hole.ratio.ratio)
+            if is_empty and is_closed(candidate, others):
                 confirmed.append(hole._replace(in_data=in_data.pvalue))
         return confirmed[len(known) :]
 

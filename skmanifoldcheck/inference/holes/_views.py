@@ -7,16 +7,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.dimension import Spectrum, compute_spectrum, gavish_donoho_rank
+from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import Neighbors, metric_space
+from skmanifoldcheck.inference._sample import signal_rank
 
 MIN_ROWS = 16  # fewer rows cannot reach significance, and fewer landmarks outline no shell
 FIT_ROWS = 1500  # rows that fit axes, landmarks and graphs; more cost time and change little
 N_NEIGHBORS = 20  # a list of neighbours outruns the widest chance gap in a curve of FIT_ROWS
 MAX_COMPONENTS = 24  # curves as twisted as those of photographs unfold in this many
-MAX_WHITENED = 4  # a product of two circles, the widest of the common shapes, needs four axes
-MIN_NOISY_WIDTH = 7  # with fewer columns, the median singular value may be signal
-FAR_OUT = 3  # Tukey's outer fence, in interquartile ranges
+MAX_DIMENSION = 4  # a product of two circles, the widest of the common shapes, needs four axes
+FAR_OUT = 3  # Tukey's outer fence: what lies this many spreads out must not own an axis
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +48,11 @@ def linear_views(rows: Floats) -> list[View]:
     width = min(spectrum.numerical_rank, MAX_COMPONENTS)
     if width < 2:
         return []
-    n_signal = min(_signal_rank(spectrum), width)
+    n_signal = min(signal_rank(spectrum), width)
     spreads = np.sqrt(spectrum.explained_variance[:width])
     raw, white = (spectrum.components[:width].T / unit for unit in (spreads[0], spreads))
     maps = [raw[:, :n_signal]]
-    maps += [white[:, :size] for size in range(2, min(n_signal, MAX_WHITENED) + 1)]
+    maps += [white[:, :size] for size in range(2, min(n_signal, MAX_DIMENSION) + 1)]
     # Among more axes than the root of the rows allows, the least kurtosis is that of chance.
     white = white[:, : min(int(np.sqrt(len(bulk))), MAX_COMPONENTS) // 2]
     scores = (bulk - spectrum.mean) @ white
@@ -70,16 +70,6 @@ def _within_fence(offsets: Floats) -> Floats:
     radii = np.linalg.norm(offsets, axis=1)
     lower, middle, upper = np.quantile(radii, [0.25, 0.5, 0.75])
     return offsets[radii <= upper + FAR_OUT * max(upper - lower, middle)]
-
-
-def _signal_rank(spectrum: Spectrum) -> int:
-    """How many components stand above the noise; all, if there is no noise to be told apart."""
-    width = spectrum.numerical_rank
-    if width < MIN_NOISY_WIDTH:
-        return width
-    # Lost signal can join what is apart, and kept noise does little harm: take the larger rank.
-    rank = max(gavish_donoho_rank(spectrum, noise=noise).rank for noise in ("auto", "white"))
-    return rank if rank >= 2 else width
 
 
 def _least_kurtosis(scores: Floats, size: int) -> Floats:
