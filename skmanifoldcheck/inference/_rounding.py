@@ -34,29 +34,35 @@ def unround(distinct: Floats, copies: Indices, rng: np.random.Generator) -> tupl
     spread = distinct.copy() if rounded else distinct
     resolutions = np.array([np.median(np.diff(v)) if len(v) > 1 else 0 for v in levels])
     for j in rounded:
-        spread[:, j] = _spread(distinct[:, j], np.delete(resolutions, j).max(initial=0), rng)
+        values, level, counts = np.unique(distinct[:, j], return_inverse=True, return_counts=True)
+        if len(values) > 2:
+            starts, widths = _intervals(values, counts)
+        else:
+            # Two levels show no grid, so the other columns say whether they are coarse answers.
+            # If so they overlap, lest the columns that go with them turn their step into a valley.
+            grid = np.delete(resolutions, j).max() if len(known) > 2 else 0.0
+            reach = np.clip(2 * grid, 1e-6 * np.ptp(values), np.ptp(values))
+            starts, widths = values - reach, np.full(2, 2 * reach)
+        spread[:, j] = starts[level] + widths[level] * rng.random(len(level))
     return spread, rows
 
 
-def _spread(column: Floats, other_step: float, rng: np.random.Generator) -> Floats:
-    """Each value drawn evenly from the interval that its level stands for."""
-    levels, level, counts = np.unique(column, return_inverse=True, return_counts=True)
+def _intervals(levels: Floats, counts: Indices) -> tuple[Floats, Floats]:
+    """The start and width of the interval that each level of a column stands for."""
     steps = np.diff(levels)
     # A level reaches halfway to the next, but no further than the step on its other side, lest it
-    # fill a real gap. Two levels show no grid of their own, and borrow that of the other columns.
-    first, last = steps[[0, -1]] if len(steps) > 1 else (2 * other_step or 1e-6 * steps[0],) * 2
-    down, up = np.r_[first, steps], np.r_[steps, last]
+    # fill a real gap.
+    down, up = np.r_[steps[0], steps], np.r_[steps, steps[-1]]
     below, above = np.minimum(down / 2, up), np.minimum(up / 2, down)
     # A pile at the lowest level, like the zero of log counts, stands for all below the next.
-    if counts[0] >= MIN_ROWS and len(steps) > 1:
+    if counts[0] >= MIN_ROWS:
         above[0] = steps[0] - below[1]
     widths = below + above
     # A dip of one or two levels is an answer that people avoid, and its levels are narrowed.
     due = grey_closing(np.pad(counts / widths.clip(1e-300), 2), size=3)[2:-2] * widths
     lost = np.where(due >= MIN_ROWS, widths * (1 - counts / due.clip(1)), 0)
     starts = levels - below - (lost.cumsum() - lost)
-    starts += counts @ (lost.cumsum() - lost / 2) / len(column)
-    return starts[level] + (widths - lost)[level] * rng.random(len(column))
+    return starts + np.average(lost.cumsum() - lost / 2, weights=counts), widths - lost
 
 
 def _is_crowded(distinct: Floats, levels: list[Floats]) -> bool:

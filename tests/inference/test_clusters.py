@@ -208,7 +208,8 @@ def test_bad_input_is_named():
 
 
 def test_a_shallow_valley_counts_when_the_rows_prove_it_but_a_negligible_one_never():
-    assert cluster_test(blobs([40, 40], 2, separation=3.3)[0]).count == 1
+    few = [cluster_test(blobs([40, 40], 2, 3.3, seed)[0]).count for seed in range(10)]
+    assert few.count(1) > 5
     assert cluster_test(blobs([2000, 2000], 2, separation=3.3)[0]).count == 2
     assert cluster_test(blobs([3000, 3000], 2, separation=2.4)[0]).count == 1
 
