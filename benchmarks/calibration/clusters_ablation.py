@@ -25,8 +25,8 @@ WITHOUT = {
     "undoing rounding": patch.object(_sample, "unround", lambda X, *_: (X, np.arange(len(X)))),
     "two-humped axes": patch.object(_search, "_by_axes", lambda *_: None),
     "cells within communities": patch.object(_graph, "_louvain", lambda weights: None),
-    "convex pieces": patch.object(_graph, "is_filled", lambda *_: True),
-    "the median chord": patch.object(_geometry, "MAX_MEDIAN_CLEARANCE", np.inf),
+    "convex pieces": patch.object(_graph, "clearance", lambda *_: 0),
+    "the median chord": patch.object(_geometry, "CHANCE_CLEARANCE", np.inf),
     "spheres": patch.object(_borders, "discriminant_scores", plane_only),
     "pieces of like size": patch.object(_borders, "LIKE_SIZE", np.inf),
     "the test against all round": patch.object(

@@ -10,7 +10,7 @@ import numpy as np
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.inference._density import NEGLIGIBLE
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference.clusters._geometry import breadth
+from skmanifoldcheck.inference.clusters._geometry import CHANCE_CLEARANCE, breadth
 from skmanifoldcheck.inference.clusters._graph import CellGraph, Group
 from skmanifoldcheck.inference.clusters._valleys import (
     Valley,
@@ -118,9 +118,10 @@ class _Facets(NamedTuple):
             return border
         signal = discriminant_scores(a.graph.views[0], a.rows, b.rows, self.curved)
         shares = breadth(rescaled(signal, a.rows, b.rows), border.rows, a.graph.signal_neighbors)
-        # Convex groups may differ in density, so the denser judges. Bent ones are crowded on the
-        # discriminant even where no row shows it, and must prove that the dip is not negligible.
-        discounts = (shares, NEGLIGIBLE) if self.curved else (shares.max(), 1.0)
+        # A bend crowds rows on the discriminant even where none shows it, so the dip must then be
+        # proved to be more than negligible. Convex groups may differ in density; the denser judges.
+        is_bent = self.curved or max(a.clearance, b.clearance) > CHANCE_CLEARANCE
+        discounts = shares if self.curved else shares.max(), NEGLIGIBLE if is_bent else 1.0
         return border._replace(valley=deepest_valley(border.scores, n_places, *discounts))
 
     def _around(self, a: Group, b: Group, with_b: list[Group], others: list[Group]) -> Border:

@@ -8,31 +8,28 @@ from skmanifoldcheck.inference._density import NEGLIGIBLE
 
 N_LOCAL = 6  # the neighbour that sets a row's spacing: the fewest that hold a sheet together
 N_CHORD_ENDS = 32  # rows of a group between which chords are drawn
-MAX_CLEARANCE = 1.75  # in spacings; chance leaves the emptiest chords about 1
-MAX_MEDIAN_CLEARANCE = 1.3  # in steps to the nearest row; a filled cloud of any dimension has 1
+CHANCE_CLEARANCE = 1.15  # in a filled cloud of any dimension, either measure stays near or below 1
+MAX_CLEARANCE = 1.75  # past this, a group is too bent for one plane to place its rows
 PEAK = 0.25  # half the narrowest peak window
 BLUR = 2.5  # half the width over which neighbours blur the scores, in their root mean square
 PRIOR_PAIRS = 2.0  # added to counts of close pairs, so that a handful of rows cannot decide
 
 
-def is_filled(own: Floats, around: Floats) -> bool:
-    """Whether the middles of the longer chords between some rows lie near rows, as if convex.
+def clearance(own: Floats, around: Floats) -> float:
+    """How far from any row the middles of the chords between some rows lie.
 
-    The emptiest but two, since chance empties a few, is held against its ends' spacing. The median
-    one is held against their nearest step, as a curve in many columns bends within a few rows.
+    It is that of the emptiest but two, since chance empties a few, over its ends' spacing. A curve
+    in many columns bends within a few rows, so it is infinite if the median chord lies further off
+    than the step to its ends' nearest rows.
     """
     ends = own[:N_CHORD_ENDS]
     squares = np.partition(squared_distances(ends, own), [1, N_LOCAL])[:, [1, N_LOCAL]]
     first, second = np.triu_indices(len(ends), 1)
     step, spacing = np.maximum(squares[first], squares[second]).clip(1e-100).T
-    lengths = squared_distances(ends, ends)[first, second] / spacing
-    chords = np.argsort(-lengths)[: len(lengths) // 2]
-    middles = (ends[first[chords]] + ends[second[chords]]) / 2
-    room = squared_distances(middles, around).min(axis=1)
-    return bool(
-        np.sort(room / spacing[chords])[-3] < MAX_CLEARANCE**2
-        and np.median(room / step[chords]) < MAX_MEDIAN_CLEARANCE**2
-    )
+    room = squared_distances((ends[first] + ends[second]) / 2, around).min(axis=1)
+    if np.median(room / step) > CHANCE_CLEARANCE**2:
+        return np.inf
+    return float(np.sqrt(np.sort(room / spacing)[-3]))
 
 
 def breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:

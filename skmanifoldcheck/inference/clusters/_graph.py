@@ -14,7 +14,7 @@ from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.distances import Neighbors
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference._sample import neighbors_of, signal_rank
-from skmanifoldcheck.inference.clusters._geometry import N_LOCAL, is_filled
+from skmanifoldcheck.inference.clusters._geometry import MAX_CLEARANCE, N_LOCAL, clearance
 
 
 class CellGraph:
@@ -98,12 +98,17 @@ class Group:
         return self.graph.points[self.rows].mean(axis=0)
 
     @cached_property
-    def is_convex(self) -> bool:
-        """Whether the longer chords between its rows run through no empty space."""
+    def clearance(self) -> float:
+        """The room round the chords between its rows, in the view that has most."""
+        if len(self) <= N_LOCAL:
+            return 0.0
         around = np.union1d(self.rows, self.graph.neighbors.indices[self.rows])
-        return len(self) <= N_LOCAL or all(
-            is_filled(view[self.rows], view[around]) for view in self.graph.views
-        )
+        return max(clearance(view[self.rows], view[around]) for view in self.graph.views)
+
+    @property
+    def is_convex(self) -> bool:
+        """Or nearly so."""
+        return self.clearance < MAX_CLEARANCE
 
     def pieces(self, max_rows: float = np.inf) -> list["Group"]:
         """The largest convex groups that it was merged from."""
