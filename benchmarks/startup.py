@@ -1,16 +1,28 @@
-"""What it costs to start, in CPU time: python -m benchmarks.startup"""
+"""What it costs to start, in CPU time on one thread: python -m benchmarks.startup"""
 
 import os
 import resource
 import subprocess
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks._tables import print_table
+from benchmarks.speed._race import set_threads
 
 LIBRARY = "`import sklearn.decomposition`"
 FIRST, LATER = "The wine example with its page, first run", "The same, later runs"
+ADDED = "What the first run adds for compiling"
+_PAGE = ["-m", "skmanifoldcheck", "--example", "wine", "-o", "report.html"]
+JOBS = {
+    "`skmanifoldcheck --help`": ["-m", "skmanifoldcheck", "--help"],
+    LIBRARY: ["-c", "import sklearn.decomposition"],
+    "`import skmanifoldcheck`": ["-c", "import skmanifoldcheck"],
+    "Importing `ManifoldCheck`": ["-c", "from skmanifoldcheck import ManifoldCheck"],
+    FIRST: _PAGE,
+    LATER: _PAGE,
+}
 
 
 def children_seconds() -> float:
@@ -18,29 +30,27 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def seconds(arguments: list[str], cache: str, repeats: int) -> float:
-    env, times = os.environ | {"NUMBA_CACHE_DIR": cache}, []
-    for _ in range(repeats):
-        start = children_seconds()
-        subprocess.run([sys.executable, *arguments], env=env, check=True, capture_output=True)
-        times.append(children_seconds() - start)
-    return min(times)
+def seconds(job: str, checkout: Path, folder: str) -> float:
+    env = os.environ | {"NUMBA_CACHE_DIR": folder, "PYTHONPATH": str(checkout.resolve())}
+    command, start = [sys.executable, *JOBS[job]], children_seconds()
+    subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
+    return children_seconds() - start
+
+
+def times(jobs: Iterable[str], checkout: Path = Path(__file__).parents[1]) -> dict[str, float]:
+    """The least time of each job, starting from an empty cache of kernels."""
+    set_threads(1)
+    with TemporaryDirectory() as folder:
+        best = {
+            job: min(seconds(job, checkout, folder) for _ in range(1 if job == FIRST else 3))
+            for job in jobs
+        }
+    return best | {ADDED: best[FIRST] - best[LATER]}
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        page = ["-m", "skmanifoldcheck", "--example", "wine", "-o", str(Path(folder, "r.html"))]
-        jobs = {
-            "`skmanifoldcheck --help`": (["-m", "skmanifoldcheck", "--help"], 3),
-            LIBRARY: (["-c", "import sklearn.decomposition"], 3),
-            "`import skmanifoldcheck`": (["-c", "import skmanifoldcheck"], 3),
-            "Importing `ManifoldCheck`": (["-c", "from skmanifoldcheck import ManifoldCheck"], 3),
-            FIRST: (page, 1),
-            LATER: (page, 2),
-        }
-        times = {name: seconds(job, folder, repeats) for name, (job, repeats) in jobs.items()}
-    times["What the first run adds for compiling"] = times[FIRST] - times[LATER]
-    rows = ([name, f"{t:.2f}", f"{t / times[LIBRARY]:.2f}"] for name, t in times.items())
+    best = times(JOBS)
+    rows = ([job, f"{t:.2f}", f"{t / best[LIBRARY]:.2f}"] for job, t in best.items())
     print_table(["Job", "Seconds", f"Times {LIBRARY}"], rows)
 
 

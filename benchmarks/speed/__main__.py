@@ -1,7 +1,6 @@
 """Print the speed table: python -m benchmarks.speed [PATTERN] [--threads 2] [--slow]"""
 
 import argparse
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks._tables import print_table
-from benchmarks.speed._race import Outcome, Race, races, run
+from benchmarks.speed._race import Outcome, Race, races, run, set_threads
 
 AREAS = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py"))
 
@@ -56,12 +55,8 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="run the races that match it")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--slow", action="store_true", help="include the largest inputs")
-    parser.add_argument("--data", help="a folder of real tables")
     arguments = parser.parse_args()
-    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
-        os.environ[f"{library}_NUM_THREADS"] = str(arguments.threads)
-    if arguments.data:
-        os.environ["BENCHMARK_DATA"] = arguments.data
+    set_threads(arguments.threads)
     header = ["Job", "Input", "Seconds", "Lead", "Peak MB", "Quality"]
     print_table(header, rows(arguments.pattern, arguments.slow))
 

@@ -46,6 +46,17 @@ def n_jobs() -> int:
     return int(os.environ.get("OMP_NUM_THREADS", "1"))
 
 
+def set_threads(count: int) -> None:
+    """For the processes that are started from now on."""
+    for library in ("OMP", "OPENBLAS", "MKL", "NUMBA"):
+        os.environ[f"{library}_NUM_THREADS"] = str(count)
+
+
+def peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
 def races(area: str) -> list[Race]:
     return import_module(f"benchmarks.speed.{area}").RACES
 
@@ -57,16 +68,16 @@ def run(area: str, number: int) -> Outcome:
     seconds, outputs, peaks = {}, {}, {}
     for name, contender in {"ours": race.ours, **race.peers}.items():
         contender(sample)
-        seconds[name], outputs[name] = _best_time(contender, data)
-        peaks[name] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        seconds[name], outputs[name] = best_time(contender, data)
+        peaks[name] = peak_megabytes()
     quality = {name: race.quality(data, out) for name, out in outputs.items() if race.quality}
-    return Outcome(seconds, quality, peaks["ours"] / (1e6 if sys.platform == "darwin" else 1e3))
+    return Outcome(seconds, quality, peaks["ours"])
 
 
-def _best_time(contender: Contender, data: Any) -> tuple[float, Any]:
-    """The fastest of up to five runs; a slow contender runs once."""
+def best_time(contender: Contender, data: Any, repeats: int = 5) -> tuple[float, Any]:
+    """The fastest of a few runs; a slow contender runs once."""
     times: list[float] = []
-    while len(times) < 5 and sum(times) < 0.5:
+    while len(times) < repeats and sum(times) < 0.5:
         start = perf_counter()
         output = contender(data)
         times.append(perf_counter() - start)
