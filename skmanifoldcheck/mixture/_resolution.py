@@ -83,7 +83,8 @@ class Resolution:
 
 
 def _on_edges(unit: Floats, nudge: Floats) -> Mask:
-    return np.array([unit <= nudge[0], unit >= 1 - nudge[1]])
+    # Stacked in the table's own layout: sums down a few columns are slow in any other.
+    return np.stack([unit <= nudge[0], unit >= 1 - nudge[1]])
 
 
 def _snapped(unit: Floats, nudge: Floats, to: Floats | tuple[int, int] = (0, 1)) -> Floats:
