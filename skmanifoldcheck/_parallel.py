@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ContextDecorator, ExitStack
+from functools import cache
 from numbers import Integral
+from threading import Lock
 from typing import TypeVar
 
+import scipy.linalg  # noqa: F401  # SciPy has a BLAS of its own, which must be loaded to be limited
 from joblib import Parallel, delayed, effective_n_jobs
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -39,6 +44,37 @@ def thread_map(
     # joblib polls for results every 10 ms, which is longer than many of these jobs take.
     with ThreadPoolExecutor(n_threads) as pool:
         return list(pool.map(function, items))
+
+
+class _SerialBlas(ContextDecorator):
+    """Holds the BLAS to one thread, as a context or a decorator.
+
+    On small matrices its threads wait for each other, and on a busy machine that takes many times
+    as long as the work. The limit is the whole process's, so the last to leave lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._limit, self._n_holders = Lock(), ExitStack(), 0
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._n_holders:
+                self._limit.enter_context(_blas().limit(limits=1))
+            self._n_holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._n_holders -= 1
+            if not self._n_holders:
+                self._limit.close()
+
+
+serial_blas = _SerialBlas()
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 def row_blocks(n_rows: int, row_cost: int, budget: int = 2**21) -> list[slice]:

@@ -1,15 +1,15 @@
 """The one nearest-neighbour search."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
-from threadpoolctl import threadpool_limits
 
-from skmanifoldcheck._parallel import row_blocks, thread_map
+from skmanifoldcheck._parallel import row_blocks, serial_blas, thread_map
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices, Table
 from skmanifoldcheck.distances._inverted_file import InvertedFile
@@ -51,7 +51,7 @@ class PointIndex:
             return nearest_by_blocks(lambda block: measure(queries[block]), shape, k, n_jobs)
         if approximate and n_points > _MAX_ALWAYS_EXACT and n_columns > 3:
             # Threads that each start threads of the BLAS only get in each other's way.
-            with threadpool_limits(None if n_jobs in (None, 1) else 1, "blas"):
+            with nullcontext() if n_jobs in (None, 1) else serial_blas:
                 self._cells = self._cells or InvertedFile(points, n_jobs)
                 return Neighbors(*self._cells.nearest(queries, k, n_jobs))
         if self._suits_tree(int(k)):

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import clone
 from tqdm import tqdm
 
+from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Floats, Seed
 from skmanifoldcheck.dimension import MultiscaleID, compute_spectrum
 from skmanifoldcheck.inference.diagnostics import MIN_ROWS, analyse_table, checked_map, judge
@@ -59,7 +60,8 @@ def analyse(
 
         bar.set_description("Reading the dimension")
         if dimension_estimator is None:
-            estimator = MultiscaleID(n_jobs=n_jobs).fit(reference.sample.coordinates)
+            with serial_blas:
+                estimator = MultiscaleID(n_jobs=n_jobs).fit(reference.sample.coordinates)
         else:
             estimator = _fitted(dimension_estimator, table)
     return Report(
