@@ -8,6 +8,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
+from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.distances import squared_distances
 from skmanifoldcheck.inference.clusters._borders import Border
 from skmanifoldcheck.inference.clusters._graph import Group
@@ -27,26 +28,14 @@ def merge(start: list[Group], judge: Judge = lambda *_: None, alpha: float = 0.0
     A path between two groups that avoids a border of that tree must take a still weaker link.
     ``judge`` gives a border, or None where it would not be worth testing.
     """
-    groups = dict(enumerate(start))
-    cells, starts = (
-        np.concatenate([g.cells for g in start]),
-        np.cumsum([0, *(len(g.cells) for g in start)]),
-    )
-    links = np.add.reduceat(np.array([g.links[cells] for g in start]), starts[:-1], axis=1)
-    volumes = np.array([g.links.sum() for g in start])
-    # Groups that share no neighbours still need a border, with the nearest.
-    centers = np.array([g.center for g in start])
-    nearest = (
-        minimum_spanning_tree(csr_array(squared_distances(centers, centers) + 1e-300)).toarray() > 0
-    )
-    links += 1e-9 * (nearest | nearest.T)
+    groups, links = dict(enumerate(start)), _links(start)
+    volumes = np.array([group.links.sum() for group in start])
     held: dict[tuple[Group, Group], Border] = {}
     failed: list[Border] = []
     while True:
         first, second = np.nonzero(np.triu(links > 0, 1))
-        order = np.argsort(
-            -links[first, second] / (volumes[first] * volumes[second]), kind="stable"
-        )
+        strengths = links[first, second] / (volumes[first] * volumes[second])
+        order = np.argsort(-strengths, kind="stable")
         tree, borders = DisjointSet(groups), []
         for a, b in zip(first[order].tolist(), second[order].tolist(), strict=True):
             if tree.merge(a, b):
@@ -64,3 +53,13 @@ def merge(start: list[Group], judge: Judge = lambda *_: None, alpha: float = 0.0
         links[a] += links[b]
         links[:, a] += links[:, b]
         links[b] = links[:, b] = 0
+
+
+def _links(groups: list[Group]) -> Floats:
+    """The links between groups, and faint ones that tie those with none to the nearest."""
+    cells = np.concatenate([group.cells for group in groups])
+    starts = np.cumsum([0] + [len(group.cells) for group in groups[:-1]])
+    links = np.add.reduceat(np.array([group.links[cells] for group in groups]), starts, axis=1)
+    centers = np.array([group.center for group in groups])
+    tree = minimum_spanning_tree(csr_array(squared_distances(centers, centers) + 1e-300))
+    return links + 1e-9 * ((tree + tree.T).toarray() > 0)

@@ -13,11 +13,7 @@ from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, neighbors_of, signal_rank
 from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped, second_axis
 from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
-from skmanifoldcheck.inference.clusters._graph import (
-    CellGraph,
-    Group,
-    labels_of,
-)
+from skmanifoldcheck.inference.clusters._graph import CellGraph, Group, labels_of
 from skmanifoldcheck.inference.clusters._merging import merge
 from skmanifoldcheck.inference.clusters._pairs import ends_of
 from skmanifoldcheck.inference.clusters._valleys import (
@@ -26,6 +22,7 @@ from skmanifoldcheck.inference.clusters._valleys import (
     rescaled,
 )
 
+N_REMOTE = 1500  # a group of more is in the graph, even of a million rows
 MAX_CONDUCTANCE = 0.15  # groups that share more of their links are merged untested, to save time
 
 
@@ -47,9 +44,8 @@ def search(sample: Sample, alpha: float) -> Clustering:
         found = _with_axes(found, points, alpha, len(points))
     is_wild = sample.stand_ins < 0
     labels = np.where(is_wild, np.bincount(found.labels).argmax(), found.labels[sample.stand_ins])
-    found = Clustering(
-        labels, [border.within(sample.rows) for border in found.borders], found.pvalue
-    )
+    borders = [border.within(sample.rows) for border in found.borders]
+    found = Clustering(labels, borders, found.pvalue)
     if is_wild.sum() < MIN_ROWS:
         return found
     radii = np.linalg.norm(Bulk(sample.coordinates).offsets(sample.coordinates), axis=1)
@@ -89,11 +85,14 @@ def _redrawn(points: Floats, is_second: np.ndarray) -> np.ndarray:
     return beyond if MIN_ROWS <= beyond.sum() <= len(beyond) - MIN_ROWS else is_second
 
 
-def _extended(labels: Indices, cells: list[Indices], points: Floats) -> tuple[Indices, Indices]:
-    """The labels, with those of the nearest cell for the rows past them; and all nearest cells."""
-    nearest = nearest_center(points, np.array([points[rows].mean(axis=0) for rows in cells]))
+def _extended(labels: Indices, cells: list[Indices], nearest: Indices) -> Indices:
+    """The labels, and for the rows past them that of most of the nearest cell."""
     owners = np.array([np.bincount(labels[rows]).argmax() for rows in cells])
-    return np.r_[labels, owners[nearest[len(labels) :]]], nearest
+    return np.r_[labels, owners[nearest[len(labels) :]]]
+
+
+def _centers(points: Floats, cells: list[Indices]) -> Floats:
+    return np.array([points[rows].mean(axis=0) for rows in cells])
 
 
 def _with_remote(found: Clustering, graph: CellGraph, points: Floats, alpha: float) -> Clustering:
@@ -101,24 +100,20 @@ def _with_remote(found: Clustering, graph: CellGraph, points: Floats, alpha: flo
     # A rare group may have had a small cell to itself, which must not make it look ordinary.
     largest = {found.labels[rows[0]]: len(rows) for rows in sorted(graph.members, key=len)}
     cells = [r for r in graph.members if len(r) >= min(2 * MIN_ROWS, largest[found.labels[r[0]]])]
-    labels, nearest = _extended(found.labels, cells, points)
-    centers = np.array([points[rows].mean(axis=0) for rows in cells])
-    blocks = row_blocks(len(points), points.shape[1], budget=2**17)
-    reach = np.concatenate(
-        [np.linalg.norm(points[b] - centers[nearest[b]], axis=1) for b in blocks]
+    centers = _centers(points, cells)
+    nearest = nearest_center(points, centers)
+    found = found._replace(labels=_extended(found.labels, cells, nearest))
+    offsets = (
+        points[b] - centers[nearest[b]] for b in row_blocks(len(points), points.shape[1], 2**17)
     )
+    reach = np.concatenate([np.linalg.norm(block, axis=1) for block in offsets])
     reach /= np.array([np.median(reach[rows]) for rows in cells])[nearest]
 
-    n_remote = MAX_GRAPH_ROWS // 4
-    rows = np.sort(np.argpartition(reach, -n_remote)[-n_remote:])
-    remote = points[rows]
-    groups = _by_graph(
-        CellGraph.of(remote, compute_spectrum(remote), neighbors_of(remote)), alpha
-    ).labels
-    candidates = [rows[groups == group] for group in range(groups.max() + 1)]
-    return _with_outlying(
-        found._replace(labels=labels), candidates, reach, reach[rows].min(), alpha
-    )
+    rows = np.sort(np.argpartition(reach, -N_REMOTE)[-N_REMOTE:])
+    remote = CellGraph.of(points[rows], compute_spectrum(points[rows]), neighbors_of(points[rows]))
+    groups = _by_graph(remote, alpha).labels
+    candidates = [rows[groups == group] for group in np.unique(groups)]
+    return _with_outlying(found, candidates, reach, reach[rows].min(), alpha)
 
 
 def _with_outlying(
@@ -169,11 +164,11 @@ def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clust
     axis, lower, upper = most_two_humped(offsets, axes)
     if deepest_valley(rescaled(offsets @ axis, lower, upper), multiplicity).pvalue > alpha:
         return None
-    plane = (points[rows] - spectrum.mean) @ np.column_stack(
-        [axis, *second_axis(offsets, axes, axis)]
-    )
+    pair = np.column_stack([axis, *second_axis(offsets, axes, axis)])
+    plane = (points[rows] - spectrum.mean) @ pair
     view = plane[: len(known)]
     views = [view, spectrum.project(known, signal_rank(spectrum))]
     graph = CellGraph(np.hstack([offsets @ whitening, view]), neighbors_of(view), views)
     found = _by_graph(graph, alpha, multiplicity, convex=True)
-    return found._replace(labels=_extended(found.labels, graph.members, plane)[0])
+    nearest = nearest_center(plane, _centers(plane, graph.members))
+    return found._replace(labels=_extended(found.labels, graph.members, nearest))
