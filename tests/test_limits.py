@@ -45,6 +45,12 @@ LIMITS = {
     "RipsPersistence(n_landmarks=None).fit(rows(50_000))": ("10,000 rows", "n_landmarks"),
     "RipsPersistence(n_landmarks=50_000).fit(rows(60_000))": ("10,000 rows", "n_landmarks"),
     "RipsPersistence(max_dimension=2, n_landmarks=None).fit(rows(9_000))": ("1,000", "n_landmarks"),
+    "RipsPersistence(max_dimension=3, n_landmarks=None).fit(rows(900))": (
+        "252 rows",
+        "n_landmarks",
+    ),
+    "TwoNNID(metric='cityblock').fit(sparse.eye_array(50_000))": ("134,217,728 cells", "Truncated"),
+    "separation_test(rows(50_000), np.arange(50_000) // 10)": ("750 groups", "give groups"),
     "wasserstein_distance(*np.sort(rows(60_000, 2)).reshape(2, -1, 2))": (
         "10,000 bars",
         "bottleneck",
