@@ -3,7 +3,7 @@ Denoising
 =========
 
 Noise spreads over all components, and signal gathers in a few. ``denoise`` rebuilds each row
-from the components above the Gavish-Donoho threshold, with no number to choose. Each of these
+from the components that stand above the noise, with no number to choose. Each of these
 synthetic spectra mixes the same four peaks.
 """
 
@@ -21,7 +21,7 @@ noisy = clean + rng.normal(scale=0.7, size=clean.shape)
 
 pca = GavishDonohoPCA().fit(noisy)
 denoised = pca.denoise(noisy)
-print(f"Components kept: {pca.rank_} of {len(channels)}")
+print(f"Components kept: {pca.n_components_} of {len(channels)}")
 for name, rows in (("Noisy", noisy), ("Denoised", denoised)):
     print(f"{name}: root mean squared error {np.sqrt(np.mean((rows - clean) ** 2)):.2f}")
 
