@@ -73,7 +73,7 @@ RULES = {
     ),
     "openings in a shell": (
         2,
-        "octahedron|open_sphere|cup",
+        "octahedron|open_sphere|cup|(square|ball|cube), bent",
         patch.object(_closure, "GAP", 0),
     ),
     "closing a shell in the data": (
