@@ -13,14 +13,37 @@ _GRAM_RANGE = 1e-7
 _SAFE_SQUARES = (1e-150, 1e150)
 # Up to this many leading axes cost little more than one; beyond, all are computed.
 _FEW_AXES = 100
+_BLOCK = 64  # columns that LAPACK is given room to work on at once
+
+
+class _Gram:
+    """A Gram matrix and its tridiagonal form, which is most of the cost of any eigenvalue."""
+
+    def __init__(self, matrix: Floats) -> None:
+        self.matrix = matrix
+        reduced = linalg.lapack.dsytrd(matrix.T, lower=True, lwork=_BLOCK * len(matrix))
+        self._reflectors, *self._bands, self._scales, _ = reduced
+
+    def eigenvalues(self) -> Floats:
+        return linalg.eigvalsh_tridiagonal(*self._bands, lapack_driver="sterf")
+
+    def largest_eigenpairs(self, count: int) -> tuple[Floats, Floats]:
+        """In rising order, as from ``eigh``."""
+        last = len(self.matrix) - 1
+        values, vectors = linalg.eigh_tridiagonal(
+            *self._bands, select="i", select_range=(last - count + 1, last)
+        )
+        reflectors, work = self._reflectors[1:, :-1], _BLOCK * (count + _BLOCK + 1)
+        vectors[1:] = linalg.lapack.dormqr("L", "N", reflectors, self._scales, vectors[1:], work)[0]
+        return values, vectors
 
 
 class WideAxes:
     """The axes of a wide table, which cost more than its singular values, computed when sliced."""
 
-    def __init__(self, rows: Floats, gram: Floats, rank: int) -> None:
+    def __init__(self, rows: Floats, gram: _Gram, rank: int) -> None:
         self.column_norms = np.sqrt(np.einsum("ij,ij->j", rows, rows))
-        self._source: tuple[Floats, Floats] | None = rows, gram
+        self._source: tuple[Floats, _Gram] | None = rows, gram
         self._rank, self._known = rank, np.empty((0, rows.shape[1]))
 
     def __getitem__(self, part: slice) -> Floats:
@@ -31,9 +54,8 @@ class WideAxes:
         stop = part.indices(n_rows)[1]
         if stop > len(known):
             few = stop <= _FEW_AXES < self._rank // 4
-            subset = (n_rows - _FEW_AXES, n_rows - 1)
             squares, left = (
-                linalg.eigh(gram, subset_by_index=subset) if few else np.linalg.eigh(gram)
+                gram.largest_eigenpairs(_FEW_AXES) if few else np.linalg.eigh(gram.matrix)
             )
             kept = slice(-1, -1 - min(len(squares), self._rank), -1)
             known = (left[:, kept] / np.sqrt(squares[kept])).T @ rows
@@ -45,7 +67,7 @@ class WideAxes:
         """Rows with the table's inner products, in no set unit; None once all axes are known."""
         if (source := self._source) is None:
             return None
-        factor, pivots, *_ = linalg.lapack.dpstrf(source[1], lower=True)
+        factor, pivots, *_ = linalg.lapack.dpstrf(source[1].matrix, lower=True)
         return np.tril(factor[:, : self._rank])[pivots.argsort()]
 
 
@@ -56,14 +78,16 @@ def wide_svd(X: Table, origin: Floats, n_distinct: int) -> tuple[Floats, Floats 
     shifted /= unit
     offset = shifted.mean(axis=0)
     shifted -= offset
-    gram, mean, rank = shifted @ shifted.T, origin + offset * unit, n_distinct - 1
-    squares = np.linalg.eigvalsh(gram)[::-1]
-    # Centring and each copy empty one direction. If others are as faint, squaring has lost them.
-    if rank == 0 or squares[rank - 1] <= _GRAM_RANGE * squares[0]:
-        axes, values, _ = np.linalg.svd(shifted.T, full_matrices=False)
-        return values * unit, oriented(axes.T), mean
-    squares[rank:] = 0
-    return np.sqrt(squares) * unit, WideAxes(shifted, gram, rank), mean
+    mean, rank = origin + offset * unit, n_distinct - 1
+    if rank:
+        gram = _Gram(shifted @ shifted.T)
+        squares = gram.eigenvalues()[::-1]
+        # Centring and each copy empty one direction. If others are as faint, squaring lost them.
+        if squares[rank - 1] > _GRAM_RANGE * squares[0]:
+            squares[rank:] = 0
+            return np.sqrt(squares) * unit, WideAxes(shifted, gram, rank), mean
+    axes, values, _ = np.linalg.svd(shifted.T, full_matrices=False)
+    return values * unit, oriented(axes.T), mean
 
 
 def _completed(axes: Floats, n_axes: int) -> Floats:
