@@ -1,11 +1,4 @@
-"""The whole check, through the estimator and through the command."""
-
-import subprocess
-import sys
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-import numpy as np
+"""The whole check on rings, against what the paper computes; `goals` has real tables."""
 
 from benchmarks.speed._race import Race, n_jobs
 from skmanifoldcheck import ManifoldCheck
@@ -21,13 +14,6 @@ def ring(n_rows, n_columns):
 
 def check(X):
     return ManifoldCheck(n_jobs=n_jobs()).fit(X)
-
-
-def command(X):
-    with TemporaryDirectory() as folder:
-        np.save(table := Path(folder, "table.npy"), X)
-        arguments = [sys.executable, "-m", "skmanifoldcheck", table, "-o", Path(folder, "r.html")]
-        subprocess.run(arguments, check=True, capture_output=True)
 
 
 def open_tsne(X):
@@ -60,7 +46,6 @@ RACES = [
         {"fastest": 2},
         warm_shrink=5,
     ),
-    Race("command, with the page", "ring, 1,000 x 9", ring(1000, 9), command, PAPER, warm_shrink=5),
     *(
         Race("ManifoldCheck", f"ring, {n:,} x 50", ring(n, 50), check, warm_shrink=n // 200)
         for n in (1_000, 10_000, 100_000)

@@ -1,7 +1,7 @@
 """t-SNE: fitting, placing new rows and a grid search. Quality is the 10-neighbour recall.
 
 Rows are scaled to unit length, so that the peers' Euclidean distance poses the same problem as
-our cosine distance. The larger inputs need Debian's dataset-fashion-mnist, or its files in the
+our cosine distance. The slow races need Debian's dataset-fashion-mnist, or its files in the
 folder that FASHION_MNIST names.
 """
 
@@ -101,7 +101,7 @@ def fitting(table, name, n_rows):
         targets={"fastest": 2, "openTSNE": 5 if n_rows >= 1_000 else 3},
         quality=recall,
         warm_shrink=n_rows // 150,
-        slow=n_rows > 5_000,
+        slow=n_rows >= 5_000,
     )
 
 
@@ -127,6 +127,7 @@ def placing(table, name, n_rows):
         targets={"openTSNE": 3},
         quality=lambda data, maps: shared_neighbors(data[0], maps[0], data[1], maps[1]),
         warm_shrink=n_rows // 100,
+        slow=n_rows > 1_000,
     )
 
 
