@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator, ExitStack
+from dataclasses import dataclass
 from functools import cache
 from numbers import Integral
 from threading import Lock
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  # SciPy has a BLAS of its own, which must be loaded to be limited
 from joblib import Parallel, delayed, effective_n_jobs
@@ -26,12 +27,30 @@ def worker_count(n_jobs: int | None) -> int:
     return 1 if n_jobs in (None, 1) else effective_n_jobs(n_jobs)
 
 
+@dataclass(eq=False)
+class _Shared:
+    """A function and the table that it holds, as an argument that looks large.
+
+    joblib sends such an argument to Dask once, but a task's function with every task.
+    """
+
+    function: Callable[[Any], Any]
+
+    def call(self, item: Any) -> Any:
+        return self.function(item)
+
+    def __sizeof__(self) -> int:
+        return 2**20
+
+
 def job_map(
     function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
 ) -> list[Result]:
     """Run independent jobs in threads, or on the joblib backend that the caller has set."""
     worker_count(n_jobs)
-    return Parallel(n_jobs=n_jobs, prefer="threads")(delayed(function)(item) for item in items)
+    shared = _Shared(function)
+    jobs = (delayed(_Shared.call)(shared, item) for item in items)
+    return Parallel(n_jobs=n_jobs, prefer="threads")(jobs)
 
 
 def thread_map(
