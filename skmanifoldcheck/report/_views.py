@@ -13,6 +13,7 @@ from skmanifoldcheck.report._summary import Summary
 DIRECTIONS = "Direction 1", "Direction 2"
 TSNE_AXES = "t-SNE 1", "t-SNE 2"
 _N_NEIGHBORS = 5
+_ROWS_PER_COMPONENT = 10  # with fewer, a fit could bend noise into a ring
 
 
 class View(NamedTuple):
@@ -43,7 +44,7 @@ def view_of(summary: Summary, finding: Finding) -> View | None:
             bent = View(summary.paper.maps["euclidean"], TSNE_AXES, caption, "clusters")
             return bent if parts_better(bent.coordinates, flat.coordinates, labels) else flat
         case "loops" | "hidden_loop":
-            plane = check.loops.planes[check.hidden_loops[0] if finding.kind != "loops" else 0]
+            plane = loop_view(summary, 0 if finding.kind == "loops" else check.hidden_loops[0])
             return View(plane[shown], DIRECTIONS, "The view in which the loop opens", "angle")
         case "voids" | "hidden_void":
             return View(check.voids.plane[shown], DIRECTIONS, "The rows round the void", "depth")
@@ -65,6 +66,25 @@ def view_of(summary: Summary, finding: Finding) -> View | None:
             caption = "The components on which the groups differ most"
             return View(scores[:, pair], names, caption, "labels")
     return None
+
+
+def loop_view(summary: Summary, loop: int) -> Floats:
+    """Every row in the test's own view of a loop; or, if the hole is clearly more open there, in
+    the linear view that best predicts the cosine and sine of the angle round it."""
+    loops = summary.check.loops
+    rim, plane = loops.rows[loop], loops.planes[loop]
+    scores = summary.scores[:, : max(2, len(rim) // _ROWS_PER_COMPONENT)]
+    scores = (scores - scores[rim].mean(axis=0)) / unit_scale(scores)
+    circle = np.column_stack([np.cos(loops.angles[rim, loop]), np.sin(loops.angles[rim, loop])])
+    fitted = scores @ np.linalg.lstsq(scores[rim], circle)[0]
+    return fitted if _openness(fitted[rim]) > 1.1 * _openness(plane[rim]) else plane
+
+
+def _openness(rim: Floats) -> float:
+    """How far the innermost rows are from the middle, against a typical row."""
+    offsets = rim - rim.mean(axis=0)
+    inner, typical = np.quantile(np.hypot(*offsets.T), [0.01, 0.5])
+    return float(inner / typical) if typical else 0.0
 
 
 def side_view(summary: Summary, rows: tuple[int, ...]) -> Floats:

@@ -16,7 +16,14 @@ from skmanifoldcheck.plotting.charts import (
     shorten,
     shorten_all,
 )
-from skmanifoldcheck.report._views import DIRECTIONS, TSNE_AXES, parts_better, side_view, view_of
+from skmanifoldcheck.report._views import (
+    DIRECTIONS,
+    TSNE_AXES,
+    loop_view,
+    parts_better,
+    side_view,
+    view_of,
+)
 from skmanifoldcheck.report.page import _charts as charts
 from skmanifoldcheck.report.page._colorings import MAX_LABELS
 from skmanifoldcheck.report.page._figures import Figure, Plane, draw_map
@@ -243,7 +250,7 @@ class Pictures:
         loops = self._summary.check.loops
         name = f"loop {number + 1}" if loops.count > 1 else "the loop"
         title, note = f"The view in which {name} opens", "The colours run once round the hole."
-        plane = Plane(title, loops.planes[number], DIRECTIONS, f"angle{number}", note)
+        plane = Plane(title, loop_view(self._summary, number), DIRECTIONS, f"angle{number}", note)
         if 2 * len(loops.rows[number]) >= loops.n_rows_used:
             return plane
         others = np.isin(np.arange(self._summary.n_samples), loops.rows[number], invert=True)
