@@ -17,6 +17,7 @@ from numpy.testing import assert_array_equal
 import skmanifoldcheck
 from skmanifoldcheck import BetaMixture, ManifoldCheck, ParallelAnalysisID
 from skmanifoldcheck.datasets import make_shape
+from skmanifoldcheck.embedding import TSNEGraph, perplexity_maps
 from skmanifoldcheck.inference import select_perplexity
 
 X = make_shape("ring", 120, n_features=8, random_state=0).X
@@ -42,25 +43,46 @@ def test_processes(expected, start):
     assert check.report_.to_json() == expected
 
 
-def test_a_dask_cluster(expected):
-    levels = np.random.default_rng(0).beta(2, 5, size=(300, 1))
-    jobs = [
-        lambda n: select_perplexity(X, [5, 20], n_jobs=n).embeddings,
-        lambda n: BetaMixture(n_init=3, random_state=0, n_jobs=n).fit(levels).a_,
-        lambda n: ParallelAnalysisID(n_jobs=n).fit(X).transform(X),
-    ]
-    alone = [job(1) for job in jobs]
+@pytest.fixture(scope="module")
+def client():
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with (
-        LocalCluster(n_workers=2, processes=True, **options) as cluster,
-        Client(cluster) as client,
-        joblib.parallel_config(backend="dask"),
-    ):
-        assert ManifoldCheck(n_jobs=2).fit(X).report_.to_json() == expected
-        for job, result in zip(jobs, alone, strict=True):
-            assert_array_equal(job(2), result)
-        done = client.run(lambda dask_worker: dask_worker.state.executed_count)
-    assert sum(done.values()) > 0
+    with LocalCluster(n_workers=2, processes=True, **options) as cluster, Client(cluster) as client:
+        yield client
+
+
+def tasks_done(client):
+    return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+
+
+LEVELS = np.random.default_rng(0).beta(2, 5, size=(300, 1))
+JOBS = {
+    "check": lambda n: ManifoldCheck(n_jobs=n).fit(X).report_.to_json(),
+    "sweep": lambda n: select_perplexity(X, [5, 20], n_jobs=n).embeddings,
+    "restarts": lambda n: BetaMixture(n_init=3, random_state=0, n_jobs=n).fit(LEVELS).a_,
+    "shuffles": lambda n: ParallelAnalysisID(n_jobs=n).fit(X).thresholds_,
+}
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_a_dask_cluster_does_the_work(client, job):
+    alone, before = JOBS[job](1), tasks_done(client)
+    with joblib.parallel_config(backend="dask"):
+        assert_array_equal(JOBS[job](2), alone)
+    assert tasks_done(client) > before
+
+
+def test_dask_is_sent_the_prepared_table_once_for_all_tasks(client, monkeypatch):
+    sent = []
+
+    def reduce(graph, protocol):
+        sent.append(graph)
+        return object.__reduce_ex__(graph, protocol)
+
+    monkeypatch.setattr(TSNEGraph, "__reduce_ex__", reduce, raising=False)
+    with joblib.parallel_config(backend="dask"):
+        sweep = perplexity_maps(X, range(5, 13), n_jobs=2)
+    assert len(sweep.embeddings) == 8
+    assert len(sent) == 1
 
 
 def test_an_install_with_nowhere_to_write(tmp_path):
