@@ -37,7 +37,10 @@ def is_closed(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     landmarks, holes = candidate.landmarks, [*others, candidate]
     view, data = landmarks.view, holes[0].landmarks.data
     if candidate.bearings.shape[1] == 2:
-        return _rim_is_closed(data, holes) and (view is data or _rim_is_closed(view, [candidate]))
+        if view is data:
+            return _rim_is_closed(data, holes, 2 * GAP)
+        # In the data's many columns the banks outgrow the cut, so only the view judges valleys.
+        return _rim_is_closed(data, holes, GAP) and _rim_is_closed(view, [candidate], 2 * GAP)
     return (
         all(np.linalg.norm(candidate.center - void.center) > candidate.death / 2 for void in others)
         and _shell_is_closed(candidate)
@@ -62,11 +65,11 @@ def _shell_is_closed(void: Candidate) -> bool:
     return not _is_gap(counts[0], banks, 2 * GAP, len(landmarks.centers))
 
 
-def _rim_is_closed(view: View, loops: Sequence[Candidate]) -> bool:
+def _rim_is_closed(view: View, loops: Sequence[Candidate], valley: float) -> bool:
     """Whether a path of neighbours winds round the last loop, with no gap at its weakest cuts.
 
     The rows within some width of a cut are counted against those of the next such width. One
-    gap opens an arc or a helix. Two valleys, of which neither is shown alone, part clusters.
+    gap opens an arc or a helix. Two valleys, together under ``valley``, part clusters.
     """
     nearest, counts, width = view.neighbors.distances[:, 0], np.zeros((2, 2)), 0.0
     for n_cuts, cut in enumerate(islice(_cuts(view, loops), 2), 1):
@@ -79,7 +82,8 @@ def _rim_is_closed(view: View, loops: Sequence[Candidate]) -> bool:
         # In many dimensions all distances start at about that to the nearest neighbour.
         margins = cut.squares - nearest[cut.rows] ** 2
         counts += [np.count_nonzero(margins < far**2, axis=1) for far in (width, 2 * width)]
-        if _is_gap(counts[0].mean(), counts[1] - counts[0], n_cuts * GAP, len(nearest) ** n_cuts):
+        depth = GAP if n_cuts == 1 else valley
+        if _is_gap(counts[0].mean(), counts[1] - counts[0], depth, len(nearest) ** n_cuts):
             return False
     return width > 0
 
