@@ -68,10 +68,8 @@ class BorderTest:
         """
         small, large = sorted((first, second), key=len)
         others = [group for group in groups if group not in (small, large)]
-        is_nearest = any(
-            all(a.link(b) >= a.link(other) for other in others)
-            for a, b in ((small, large), (large, small))
-        )
+        links = (small, small.link(large)), (large, large.link(small))
+        is_nearest = any(all(link >= a.link(other) for other in others) for a, link in links)
         bent = not (small.is_convex and large.is_convex)
         facets = _Facets(self._scores, bent, others if is_nearest else None, self._multiplicity)
         coarse = large.pieces()

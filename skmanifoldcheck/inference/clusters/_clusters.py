@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, make_rng
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference._density import N_RESAMPLES, is_borderline
@@ -103,6 +104,7 @@ def cluster_test(
     return find_clusters(prepare(X, metric, n_jobs=n_jobs), alpha=alpha, random_state=random_state)
 
 
+@serial_blas
 def find_clusters(sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0) -> ClusterTest:
     """`cluster_test` on a prepared table."""
     check_number(alpha, "alpha", low=0, high=1, strict=True)

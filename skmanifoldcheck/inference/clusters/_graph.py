@@ -102,7 +102,8 @@ class Group:
         """The room round the chords between its rows, in the view that has most."""
         if len(self) <= N_LOCAL:
             return 0.0
-        around = np.union1d(self.rows, self.graph.neighbors.indices[self.rows])
+        around = np.zeros(len(self.graph.points), dtype=bool)
+        around[self.rows] = around[self.graph.neighbors.indices[self.rows]] = True
         return max(clearance(view[self.rows], view[around]) for view in self.graph.views)
 
     @property

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 
+from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Indices, Seed, Table, check_number, check_size
 from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import Metric, metric_space
@@ -129,6 +130,7 @@ def separation_test(
     )
 
 
+@serial_blas
 def separate_groups(
     sample: Sample, labels: Indices, *, names: np.ndarray | None = None, alpha: float = 0.05
 ) -> SeparationTest:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.distances import squared_distances
 from skmanifoldcheck.inference._density import NEGLIGIBLE, DensityRatio, density_ratio, dip_pvalues
 
 SHRINKAGE = 0.05  # of the mean variance, added to each; less lets a bend pass for a step
@@ -61,12 +62,14 @@ def discriminant_scores(points: Floats, first: Indices, second: Indices, curved:
     leaves it out, since in many columns a plane can part any rows that it has seen. The second
     group's side is positive.
     """
-    rows = np.r_[first, second]
+    rows = np.concatenate([first, second])
     side = np.repeat([0, 1], [len(first), len(second)])
-    offsets = points - points[rows].mean(axis=0)
+    offsets = points[rows]
+    center = offsets.mean(axis=0)
+    offsets -= center
     squares = np.einsum("ij,ij->i", offsets, offsets)
-    square = squares[rows].mean() or 1.0
-    known = np.column_stack([offsets[rows], curved * (squares[rows] - square) / np.sqrt(square)])
+    square = squares.mean() or 1.0
+    known = np.column_stack([offsets, curved * (squares - square) / np.sqrt(square)])
     target = side - side.mean()
     scatter, pull = known.T @ known, target @ known
     within = scatter.trace() - pull @ pull / (target @ target)
@@ -74,7 +77,9 @@ def discriminant_scores(points: Floats, first: Indices, second: Indices, curved:
     solved = known @ np.linalg.inv(scatter + ridge * np.eye(len(scatter)))
     weights, leverage = target @ solved, np.einsum("ij,ij->i", solved, known)
     slope, bend = weights[:-1], weights[-1] / np.sqrt(square)
-    heights = offsets @ slope + bend * squares
+    heights = points @ slope - center @ slope
+    if curved:
+        heights += bend * squared_distances(center[None], points)[0]
     heights[rows] = (known @ weights - leverage * target) / (1 - leverage) + bend * square
 
     # The quadratic's level sets are unevenly spaced; this solves for the distance across them.

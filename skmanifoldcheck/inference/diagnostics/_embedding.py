@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._rows import wild_rows
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_table, unit_scale
 from skmanifoldcheck.distances import Metric
@@ -176,6 +177,7 @@ def checked_map(Y: Table, n_rows: int, name: str = "Y") -> Floats:
     return Y.copy()
 
 
+@serial_blas
 def judge(reference: Reference, embedding: Floats) -> EmbeddingCheck:
     """Judge a map that holds all of ``reference.rows``; any other row may be NaN."""
     tame = embedding[reference.rows][~wild_rows(embedding[reference.rows])]

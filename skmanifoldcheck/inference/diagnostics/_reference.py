@@ -46,7 +46,7 @@ class Reference:
     @cached_property
     def distinct(self) -> Indices:
         """The places in ``sample.rows`` that hold no copy of an earlier row."""
-        return np.unique(self.sample.stand_ins[self.sample.rows])
+        return np.flatnonzero(np.bincount(self.sample.stand_ins[self.sample.rows]))
 
     @cached_property
     def links(self) -> Links:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Floats, Seed, Table
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference._sample import Sample, prepare
@@ -102,6 +103,7 @@ def loop_test(
     return find_loops(sample, alpha=alpha, random_state=random_state, n_jobs=n_jobs)
 
 
+@serial_blas
 def find_loops(
     sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0, n_jobs: int | None = None
 ) -> LoopTest:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -118,15 +118,15 @@ class Search:
         """Every row of the table in a hole's view."""
         return hole.candidate.landmarks.view.project(self.sample.coordinates)
 
+    @cached_property
+    def _n_diagrams(self) -> int:
+        pieces = pieces_of(self.sample)
+        return sum(one.shows(self.degree) for piece in pieces for one in piece.landmark_sets)
+
     def _counted(self, places: Indices, landmarks: Landmarks) -> list[Hole]:
         """A diagram's candidates that look empty, with Bonferroni over diagrams and their bars."""
-        n_diagrams = sum(
-            one.shows(self.degree)
-            for piece in pieces_of(self.sample)
-            for one in piece.landmark_sets
-        )
         holes = [
-            Hole(candidate, ball, places, ball.pvalue * n_diagrams * candidate.n_bars)
+            Hole(candidate, ball, places, ball.pvalue * self._n_diagrams * candidate.n_bars)
             for candidate in propose(landmarks, self.degree)
             if (ball := emptiest_ball(candidate))
         ]
@@ -178,6 +178,6 @@ def _agree(first: Floats, second: Floats) -> bool:
 def _principal_plane(sample: Sample) -> Floats:
     plane = np.zeros((len(sample.coordinates), 2))
     if len(sample.points) > 1:
-        axes = sample.spectrum.components[:2].T
-        plane[:, : axes.shape[1]] = (sample.coordinates - sample.spectrum.mean) @ axes
+        scores = sample.spectrum.project(sample.coordinates, 2)
+        plane[:, : scores.shape[1]] = scores
     return plane

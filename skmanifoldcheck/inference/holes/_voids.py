@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Seed, Table
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference._sample import Sample, prepare
@@ -95,6 +96,7 @@ def void_test(
     return find_voids(sample, alpha=alpha, random_state=random_state, n_jobs=n_jobs)
 
 
+@serial_blas
 def find_voids(
     sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0, n_jobs: int | None = None
 ) -> VoidTest:
