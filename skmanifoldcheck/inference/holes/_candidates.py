@@ -72,6 +72,12 @@ def propose(landmarks: Landmarks, degree: int) -> list[Candidate]:
     return candidates
 
 
+def widest_gap(directions: Floats) -> float:
+    """The widest angle between neighbouring directions in a plane."""
+    angles = np.sort(np.arctan2(directions[:, 1], directions[:, 0]))
+    return float(np.diff(angles, append=angles[0] + 2 * np.pi).max())
+
+
 def emptiest_edge(landmarks: Landmarks, edges: Indices) -> Floats:
     """The two ends of the edge whose middle is farthest from all landmarks."""
     ends = landmarks.centers[edges]

@@ -8,6 +8,7 @@ from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Floats, Seed, Table
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference._sample import Sample, prepare
+from skmanifoldcheck.inference.holes._candidates import widest_gap
 from skmanifoldcheck.inference.holes._emptiness import rim_rows
 from skmanifoldcheck.inference.holes._landmarks import landmark_sets
 from skmanifoldcheck.inference.holes._search import Hole, HoleTest, Search
@@ -127,8 +128,7 @@ def _angles(directions: Floats) -> Floats:
 
 
 def _widest_gap(loop: Hole) -> float:
-    angles = np.sort(_angles(loop.candidate.directions[rim_rows(loop.candidate, loop.ball)]))
-    return float(np.diff(angles, append=angles[0] + 2 * np.pi).max())
+    return widest_gap(loop.candidate.directions[rim_rows(loop.candidate, loop.ball)])
 
 
 def _round_tube(search: Search, loop: Hole) -> list[Hole]:

@@ -12,8 +12,9 @@ from skmanifoldcheck._validation import Floats, Indices, Seed, check_number, mak
 from skmanifoldcheck.inference._density import DensityRatio, density_ratio, is_borderline
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._sample import Sample
-from skmanifoldcheck.inference.holes._candidates import Candidate, propose
-from skmanifoldcheck.inference.holes._closure import is_closed
+from skmanifoldcheck.inference.clusters import find_clusters
+from skmanifoldcheck.inference.holes._candidates import Candidate, propose, widest_gap
+from skmanifoldcheck.inference.holes._closure import GAP, is_closed
 from skmanifoldcheck.inference.holes._emptiness import (
     DEPTH,
     Ball,
@@ -142,9 +143,26 @@ class Search:
             # Where a view has room for a filling to bend round the ball, its count excuses none.
             is_flat = len(candidate.center) == self.degree + 1
             is_empty = in_data.ratio < min(DEPTH, DEPTH / 2 + is_flat * hole.ratio.ratio)
-            if is_empty and is_closed(candidate, others):
+            if is_empty and is_closed(candidate, others) and self._is_in_one_piece(hole):
                 confirmed.append(hole._replace(in_data=in_data.pvalue))
         return confirmed[len(known) :]
+
+    def _is_in_one_piece(self, hole: Hole) -> bool:
+        """Whether one piece goes round a loop by itself, as clusters in a circle do not."""
+        if self.degree > 1:
+            return True
+        rim = rim_rows(hole.candidate, hole.ball)
+        pieces, directions = self._pieces[hole.places[rim]], hole.candidate.directions[rim]
+        return any(widest_gap(directions[pieces == p]) < np.pi / 2 for p in np.unique(pieces))
+
+    @cached_property
+    def _pieces(self) -> Indices:
+        """Each point's cluster, with those merged that no valley as deep as a rim's gap parts."""
+        clusters = find_clusters(self.sample)
+        shallow = clusters.borders[clusters.borders.ratio > 2 * GAP]
+        pieces = np.arange(clusters.count)
+        np.minimum.at(pieces, shallow.b.to_numpy(), shallow.a.to_numpy())
+        return pieces[clusters.labels[self.sample.rows]]
 
     def _strength(self, holes: Sequence[Hole]) -> tuple[int, float]:
         return len(self.significant(holes)), -min((hole.in_view for hole in holes), default=1)
