@@ -15,7 +15,7 @@ from skmanifoldcheck.inference.holes._views import FIT_ROWS
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
-BALL_ROWS = 50  # a ball in the data outgrows the widest chance hole, which lacks about 10 rows
+BALL_ROWS = 80  # a ball in the data outgrows the widest chance hole, even where rows are sparse
 BALL_SHARE = 1 / 7  # of the rows at most, or the ball would reach across a small ring
 
 
