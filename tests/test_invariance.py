@@ -47,7 +47,8 @@ ESTIMATORS = {
     "MultiscaleID": smc.MultiscaleID(),
     "CosineTSNE": smc.CosineTSNE(metric="euclidean"),
     "RipsPersistence": smc.RipsPersistence(max_dimension=2),
-    "BetaMixture": smc.BetaMixture(support="data"),
+    # A ring splits nearly as well many ways. Among few starts, round-off picks the optimum.
+    "BetaMixture": smc.BetaMixture(support="data", n_init=16),
     "CircleModel": smc.CircleModel(),
     "ManifoldCheck": smc.ManifoldCheck(standardize=False),
 }
