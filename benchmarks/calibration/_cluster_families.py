@@ -73,6 +73,16 @@ def turning(rng: Generator) -> np.ndarray:
     return np.hstack([np.cos(phases), np.sin(phases)]) * np.tile(rng.rayleigh(size=40) / orders, 2)
 
 
+def gradient(n: int, n_species: int) -> Draw:
+    """Counts of species that each peak at one place along a gradient."""
+
+    def draw(rng: Generator) -> np.ndarray:
+        offsets = rng.uniform(0, n_species - 1, (n, 1)) - np.arange(n_species)
+        return rng.poisson(30 * np.exp(-(offsets**2) / 4))
+
+    return draw
+
+
 def survey(rng: Generator) -> np.ndarray:
     """Two traits behind yes-or-no and five-point answers, in one of which the middle is avoided."""
     opinions = rng.normal(size=(700, 2)) @ rng.normal(0, 0.5, (2, 8)) + rng.normal(size=(700, 8))
@@ -119,6 +129,10 @@ ONE_PIECE: dict[str, Draw] = {
     "sparse counts": lambda rng: rng.poisson(0.3, (1500, 6)),
     "coin flips": lambda rng: rng.integers(2, size=(600, 5)),
     "survey": survey,
+    "gradient in counts, 60 x 10": gradient(60, 10),
+    "gradient in counts, 150 x 10": gradient(150, 10),
+    "gradient in counts, 400 x 30": gradient(400, 30),
+    "ring, 80 x 20": shape("ring", 80, n_features=20, noise=0.15),
 }
 CLUSTERS: dict[str, tuple[int, Draw]] = {
     "equal": (3, gaussians([110] * 3, 6, 6.5)),

@@ -32,6 +32,8 @@ WITHOUT = {
     "the test against all round": patch.object(
         _borders._Facets, "_around", lambda self, a, b, *_: _between(self, a, b, 1)
     ),
+    "straightness": patch.object(_borders, "straightness", lambda *_: 1),
+    "the length of strands": patch.object(_borders, "unfolded", lambda *_: None),
     "breadth": patch.object(_borders, "breadth", lambda *_: np.ones(2)),
     "a stricter ratio if bent": patch.object(_borders, "NEGLIGIBLE", 1.0),
     "the count of places": patch.object(_borders, "_n_places", lambda *_: 1),

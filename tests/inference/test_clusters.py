@@ -64,6 +64,12 @@ ONE_PIECE = {
     "even steps": lambda rng: np.cos(
         np.outer(np.arange(120) / 19.1, 1 + rng.integers(6, size=60)) + 6 * rng.random(60)
     ),
+    "gradient in counts": lambda rng: rng.poisson(
+        30 * np.exp(-((rng.uniform(0, 9, (150, 1)) - np.arange(10)) ** 2) / 4)
+    ),
+    "small noisy ring": lambda rng: (
+        make_shape("ring", 80, n_features=20, noise=0.15, random_state=rng).X
+    ),
     "one rare answer": rare_answer,
     "coin flips": lambda rng: rng.integers(2, size=(400, 5)),
     "hidden ring": shape("hidden_ring"),

@@ -10,7 +10,12 @@ import numpy as np
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.inference._density import NEGLIGIBLE
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference.clusters._geometry import CHANCE_CLEARANCE, breadth
+from skmanifoldcheck.inference.clusters._geometry import (
+    CHANCE_CLEARANCE,
+    breadth,
+    straightness,
+    unfolded,
+)
 from skmanifoldcheck.inference.clusters._graph import CellGraph, Group
 from skmanifoldcheck.inference.clusters._valleys import (
     Valley,
@@ -94,7 +99,10 @@ class _Facets(NamedTuple):
     def weakest(self, left: list[Group], right: list[Group], alpha: float) -> Border:
         borders, pieces = [], left + right
         for a, b in _facing(left, right):
-            border = self._between(a, b, _n_places(a, b, pieces) if len(pieces) > 2 else 1)
+            n_places = self.multiplicity * (_n_places(a, b, pieces) if len(pieces) > 2 else 1)
+            border = self._between(a, b, n_places)
+            if border.valley.pvalue <= alpha and (along := _end_to_end(a, b, n_places)):
+                border = max(border, along, key=_weakness)
             # Two wedges of one blob show a valley too, as the rows between them go to a third.
             if border.valley.pvalue <= alpha and self.others is not None:
                 # Look from a whole group if there is one: a piece is blind to its own group.
@@ -110,7 +118,6 @@ class _Facets(NamedTuple):
 
     def _between(self, a: Group, b: Group, n_places: float) -> Border:
         """The valley between two pieces, less what their shape explains if they touch."""
-        n_places *= self.multiplicity
         border = Border.along(self.scores(a, b, self.curved), a.rows, b.rows, n_places=n_places)
         if border.valley.pvalue == 1 or not a.touches(b):
             return border
@@ -119,7 +126,10 @@ class _Facets(NamedTuple):
         # A bend crowds rows on the discriminant even where none shows it, so the dip must then be
         # proved to be more than negligible. Convex groups may differ in density; the denser judges.
         is_bent = self.curved or max(a.clearance, b.clearance) > CHANCE_CLEARANCE
-        discounts = shares if self.curved else shares.max(), NEGLIGIBLE if is_bent else 1.0
+        if not self.curved:
+            bends = [straightness(a.graph.views[0][g.rows], signal[g.rows]) for g in (a, b)]
+            shares = np.minimum(shares.max(), bends)
+        discounts = shares, NEGLIGIBLE if is_bent else 1.0
         return border._replace(valley=deepest_valley(border.scores, n_places, *discounts))
 
     def _around(self, a: Group, b: Group, with_b: list[Group], others: list[Group]) -> Border:
@@ -128,6 +138,17 @@ class _Facets(NamedTuple):
         rest = [b] + [c for c in pieces if c is not b and len(c) >= MIN_ROWS and a.link(c)]
         scores = np.max([self.scores(a, c, self.curved) for c in rest], axis=0)
         return Border.along(scores, a.rows, *(c.rows for c in rest), n_places=self.multiplicity)
+
+
+def _end_to_end(a: Group, b: Group, n_places: float) -> Border | None:
+    """The valley along two strands, if that is what the pieces are."""
+    view = a.graph.views[0]
+    places = unfolded(view[a.rows], view[b.rows]) if a.touches(b) else None
+    if places is None:
+        return None
+    scores = np.zeros(len(view))
+    scores[np.r_[a.rows, b.rows]] = places / places.std()
+    return Border.along(scores, a.rows, b.rows, n_places=n_places)
 
 
 def _n_places(a: Group, b: Group, pieces: list[Group]) -> float:

@@ -1,4 +1,4 @@
-"""Two ways in which a shape, and not its density, can leave few rows between two places."""
+"""Ways in which a shape, and not its density, can leave few rows between two places."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ N_LOCAL = 6  # the neighbour that sets a row's spacing: the fewest that hold a s
 N_CHORD_ENDS = 32  # rows of a group between which chords are drawn
 CHANCE_CLEARANCE = 1.15  # in a filled cloud of any dimension, either measure stays near or below 1
 MAX_CLEARANCE = 1.75  # past this, a group is too bent for one plane to place its rows
+ELONGATION = 2.5  # of the first variance over the second, for a piece to have ends
 PEAK = 0.25  # half the narrowest peak window
 BLUR = 2.5  # half the width over which neighbours blur the scores, in their root mean square
 PRIOR_PAIRS = 2.0  # added to counts of close pairs, so that a handful of rows cannot decide
@@ -52,3 +53,38 @@ def breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:
             due = mass[low].sum() * close[peak].sum() / max(mass[peak].sum(), 1)
             shares[side] = (due + PRIOR_PAIRS) / (close[low].sum() + PRIOR_PAIRS)
     return shares.clip(max=1)
+
+
+def unfolded(first: Floats, second: Floats) -> Floats | None:
+    """Each row's place along its own piece, from where two strands meet; None unless end to end.
+
+    In many columns a plane can turn a smooth curve into a step. Its length is a fairer ruler.
+    """
+    pieces = first, second
+    frames = [np.linalg.eigh(np.atleast_2d(np.cov(piece.T, ddof=0))) for piece in pieces]
+    if any(len(v) < 2 or v[-1] <= ELONGATION * v[-2] for v, _ in frames):
+        return None
+    squares = squared_distances(first, second)
+    nearest = (squares.min(axis=axis).argsort()[: N_LOCAL // 2] for axis in (1, 0))
+    tips = np.array([piece[rows].mean(axis=0) for piece, rows in zip(pieces, nearest, strict=True)])
+    half_gap, places = np.linalg.norm(tips[1] - tips[0]) / 2, []
+    for piece, tip, (variances, axes) in zip(pieces, tips, frames, strict=True):
+        along = (piece - tip) @ axes[:, -1]
+        if along.mean() ** 2 < variances[-1]:  # an even strand ends 1.7 deviations from its middle
+            return None
+        places.append(along * np.sign(along.mean()) + half_gap)
+    return np.r_[-places[0], places[1]]
+
+
+def straightness(points: Floats, scores: Floats) -> float:
+    """The share of a piece's scores that no parabola along its longest axis explains.
+
+    An arc turns back on the score and piles its rows up there. A convex piece has 1, and so has
+    any whose parabola is within three standard errors of none.
+    """
+    offsets = points - points.mean(axis=0)
+    along = offsets @ np.linalg.eigh(offsets.T @ offsets)[1][:, -1]
+    basis = np.linalg.qr(np.vander(along, 3, increasing=True))[0]
+    explained = (scores @ basis) ** 2
+    bend, rest = explained[-1], scores @ scores - explained.sum()
+    return float(rest / (rest + bend)) if bend * (len(scores) - 3) > 3**2 * rest > 0 else 1.0

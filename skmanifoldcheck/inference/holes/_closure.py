@@ -18,6 +18,7 @@ from skmanifoldcheck.inference.holes._candidates import (
     emptiest_edge,
     propose,
 )
+from skmanifoldcheck.inference.holes._emptiness import DEPTH
 from skmanifoldcheck.inference.holes._views import View
 
 # A rim is open if one cut is shown to hold under this share of its banks' density, or two cuts
@@ -37,10 +38,10 @@ def is_closed(candidate: Candidate, others: Sequence[Candidate]) -> bool:
     landmarks, holes = candidate.landmarks, [*others, candidate]
     view, data = landmarks.view, holes[0].landmarks.data
     if candidate.bearings.shape[1] == 2:
-        if view is data:
-            return _rim_is_closed(data, holes, 2 * GAP)
-        # In the data's many columns the banks outgrow the cut, so only the view judges valleys.
-        return _rim_is_closed(data, holes, GAP) and _rim_is_closed(view, [candidate], 2 * GAP)
+        # Data of many columns may have a dense state beside a sparse one, and no valley between.
+        return _rim_is_closed(data, holes, is_lopsided=view is not data) and (
+            view is data or _rim_is_closed(view, [candidate])
+        )
     return (
         all(np.linalg.norm(candidate.center - void.center) > candidate.death / 2 for void in others)
         and _shell_is_closed(candidate)
@@ -65,11 +66,13 @@ def _shell_is_closed(void: Candidate) -> bool:
     return not _is_gap(counts[0], banks, 2 * GAP, len(landmarks.centers))
 
 
-def _rim_is_closed(view: View, loops: Sequence[Candidate], valley: float) -> bool:
+def _rim_is_closed(view: View, loops: Sequence[Candidate], is_lopsided: bool = False) -> bool:
     """Whether a path of neighbours winds round the last loop, with no gap at its weakest cuts.
 
     The rows within some width of a cut are counted against those of the next such width. One
-    gap opens an arc or a helix. Two valleys, together under ``valley``, part clusters.
+    gap opens an arc or a helix. Two valleys, of which neither is shown alone, part clusters. If
+    the density ``is_lopsided``, those two must be as deep as a gap. A cut as empty as a hole
+    against its sparser bank is always a gap.
     """
     nearest, counts, width = view.neighbors.distances[:, 0], np.zeros((2, 2)), 0.0
     for n_cuts, cut in enumerate(islice(_cuts(view, loops), 2), 1):
@@ -81,9 +84,12 @@ def _rim_is_closed(view: View, loops: Sequence[Candidate], valley: float) -> boo
             width = max(cut.leap, np.median(view.neighborhood_radii[cut.banks]))
         # In many dimensions all distances start at about that to the nearest neighbour.
         margins = cut.squares - nearest[cut.rows] ** 2
-        counts += [np.count_nonzero(margins < far**2, axis=1) for far in (width, 2 * width)]
-        depth = GAP if n_cuts == 1 else valley
-        if _is_gap(counts[0].mean(), counts[1] - counts[0], depth, len(nearest) ** n_cuts):
+        near, far = (np.count_nonzero(margins < reach**2, axis=1) for reach in (width, 2 * width))
+        counts += near, np.sort(far - near)
+        inside, banks, n_places = counts[0].mean(), counts[1], len(nearest) ** n_cuts
+        depth = GAP if is_lopsided else n_cuts * GAP
+        is_deep = _is_gap(inside, banks, depth, n_places)
+        if is_deep or _is_gap(inside, banks[[0, 0]], DEPTH, n_places):
             return False
     return width > 0
 

@@ -15,7 +15,8 @@ from skmanifoldcheck.inference.holes._views import FIT_ROWS
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
-BALL_ROWS = 80  # a ball in the data outgrows the widest chance hole, even where rows are sparse
+# A ball in the data outgrows the widest chance hole, which is wider among more rows.
+BALL_ROWS = (50, 80)
 BALL_SHARE = 1 / 7  # of the rows at most, or the ball would reach across a small ring
 
 
@@ -85,7 +86,7 @@ def ratio_in_data(candidate: Candidate, ball: Ball) -> DensityRatio:
     rim = rim_rows(candidate, ball)
     rim, directions = rim[rim < n_rows], candidate.directions[near].astype(np.float32)
     size = min(
-        max(BALL_ROWS, ball.inside * n_rows // len(data)),
+        max(int(np.clip(BALL_SHARE / 2 * n_rows, *BALL_ROWS)), ball.inside * n_rows // len(data)),
         max(int(BALL_SHARE * n_rows), MIN_CELL),
         len(near) - 1,
     )
@@ -94,7 +95,7 @@ def ratio_in_data(candidate: Candidate, ball: Ball) -> DensityRatio:
     are_opposite = directions @ directions.T < OPPOSITE
     # If rows are exposed all over, wider directions hide the hole, and its view is added to them.
     for points in (data[:n_rows], np.hstack([data[:n_rows], view[:n_rows]])):
-        on_rim = np.partition(squared_distances(points[rim[:BALL_ROWS]], points), size)[:, size]
+        on_rim = np.partition(squared_distances(points[rim[: BALL_ROWS[0]]], points), size)[:, size]
         squares = squared_distances(points[near], points[near])
         are_near = squares <= np.partition(squares, size)[:, [size]].clip(max=np.median(on_rim))
         exposed = (are_near & are_opposite).any(axis=1)
