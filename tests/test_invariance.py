@@ -47,8 +47,7 @@ ESTIMATORS = {
     "MultiscaleID": smc.MultiscaleID(),
     "CosineTSNE": smc.CosineTSNE(metric="euclidean"),
     "RipsPersistence": smc.RipsPersistence(max_dimension=2),
-    # A ring splits nearly as well many ways. Among few starts, round-off picks the optimum.
-    "BetaMixture": smc.BetaMixture(support="data", n_init=16),
+    "BetaMixture": smc.BetaMixture(support="data"),
     "CircleModel": smc.CircleModel(),
     "ManifoldCheck": smc.ManifoldCheck(standardize=False),
 }

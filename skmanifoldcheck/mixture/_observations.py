@@ -70,7 +70,9 @@ def merge_copies(unit: Floats, weights: Floats) -> tuple[Floats, Floats]:
         unit, weights = unit[weights > 0], weights[weights > 0]
     if unit.shape[1] > 1:
         # Values that crowd an edge differ by less than round-off, but their logs do not.
-        first, inverse, _ = distinct_rows(np.log(unit + 1e-320), shuffle=True)
+        # The starts are drawn in the rows' order, which must not depend on that of the columns.
+        columns = np.argsort(weights @ unit)
+        first, inverse, _ = distinct_rows(np.log(unit[:, columns] + 1e-320), shuffle=True)
         return unit.T.take(first, axis=1).T, np.bincount(inverse, weights).astype(np.float64)
     if (weights == weights[0]).all():
         values, counts = np.unique(unit, return_counts=True)
