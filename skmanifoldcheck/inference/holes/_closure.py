@@ -18,7 +18,6 @@ from skmanifoldcheck.inference.holes._candidates import (
     emptiest_edge,
     propose,
 )
-from skmanifoldcheck.inference.holes._emptiness import DEPTH
 from skmanifoldcheck.inference.holes._views import View
 
 # A rim is open if one cut is shown to hold under this share of its banks' density, or two cuts
@@ -71,8 +70,8 @@ def _rim_is_closed(view: View, loops: Sequence[Candidate], is_lopsided: bool = F
 
     The rows within some width of a cut are counted against those of the next such width. One
     gap opens an arc or a helix. Two valleys, of which neither is shown alone, part clusters. If
-    the density ``is_lopsided``, those two must be as deep as a gap. A cut as empty as a hole
-    against its sparser bank is always a gap.
+    the density ``is_lopsided``, those two must be as deep as a gap, or be valleys against their
+    sparser banks alone.
     """
     nearest, counts, width = view.neighbors.distances[:, 0], np.zeros((2, 2)), 0.0
     for n_cuts, cut in enumerate(islice(_cuts(view, loops), 2), 1):
@@ -89,7 +88,7 @@ def _rim_is_closed(view: View, loops: Sequence[Candidate], is_lopsided: bool = F
         inside, banks, n_places = counts[0].mean(), counts[1], len(nearest) ** n_cuts
         depth = GAP if is_lopsided else n_cuts * GAP
         is_deep = _is_gap(inside, banks, depth, n_places)
-        if is_deep or _is_gap(inside, banks[[0, 0]], DEPTH, n_places):
+        if is_deep or _is_gap(inside, banks[[0, 0]], 2 * GAP, n_places):
             return False
     return width > 0
 

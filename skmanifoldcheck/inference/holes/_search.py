@@ -159,7 +159,7 @@ class Search:
     def _pieces(self) -> Indices:
         """Each point's cluster, with those merged that no valley as deep as a rim's gap parts."""
         clusters = find_clusters(self.sample)
-        shallow = clusters.borders[clusters.borders.ratio > 2 * GAP]
+        shallow = clusters.borders[clusters.borders.ratio > GAP]
         pieces = np.arange(clusters.count)
         np.minimum.at(pieces, shallow.b.to_numpy(), shallow.a.to_numpy())
         return pieces[clusters.labels[self.sample.rows]]
