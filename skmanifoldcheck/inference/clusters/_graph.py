@@ -79,16 +79,10 @@ class Group:
         cells, rows = np.r_[self.cells, other.cells], np.sort(np.r_[self.rows, other.rows])
         return Group(self.graph, cells, rows, self.links + other.links, (self, other))
 
-    def reach(self, other: "Group") -> float:
-        """The shortest edge from one of its rows to a neighbour in the other; or infinity."""
-        indices, distances = self.graph.neighbors
-        is_other = np.zeros(len(indices), dtype=bool)
-        is_other[other.rows] = True
-        return float(distances[self.rows].min(where=is_other[indices[self.rows]], initial=np.inf))
-
     def touches(self, other: "Group") -> bool:
         """Whether each holds a neighbour of the other."""
-        return max(self.reach(other), other.reach(self)) < np.inf
+        near, pairs = self.graph.neighbors.indices, ((self, other), (other, self))
+        return all(np.isin(near[a.rows], b.rows, kind="table").any() for a, b in pairs)
 
     def link(self, other: "Group") -> float:
         return float(self.links[other.cells].sum())
