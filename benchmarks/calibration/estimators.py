@@ -53,6 +53,7 @@ def outcomes(X, y):
     accuracies = {metric: accuracy(Y, y) for metric, Y in maps.items()}
     good = {m: value >= max(accuracies.values()) - TOLERANCE for m, value in accuracies.items()}
     checks = compare_embeddings(scale(X), maps).checks
+    default = mapping().fit(X)[-1].metric_
     invented = {metric: inventions(check) for metric, check in checks.items()}
     chosen = searched_metric(X)
     return {
@@ -62,8 +63,12 @@ def outcomes(X, y):
         "The search picks a good metric": good[chosen],
         'The same with `score_metric="cosine"`': good[searched_metric(X, score_metric="cosine")],
         "The search picks cosine": chosen == "cosine",
-        "The Euclidean map has an invented gap": invented["euclidean"][0],
-        "The Euclidean map has an invented ring": invented["euclidean"][1],
+        "The default metric is a good one": good[default],
+        "The default is cosine": default == "cosine",
+        "The cosine map has an invented gap": invented["cosine"][0],
+        "The cosine map has an invented ring": invented["cosine"][1],
+        "The default map has an invented gap": invented[default][0],
+        "The default map has an invented ring": invented[default][1],
         "The search's map has an invented gap": invented[chosen][0],
         "The search's map has an invented ring": invented[chosen][1],
     }

@@ -70,7 +70,7 @@ def recall(X, Y):
 
 
 def ours(X):
-    return CosineTSNE(n_jobs=n_jobs()).fit_transform(X)
+    return CosineTSNE(metric="cosine", n_jobs=n_jobs()).fit_transform(X)
 
 
 def open_tsne(X):
@@ -107,7 +107,7 @@ def fitting(table, name, n_rows):
 
 def fitted_maps(table, n_rows, shrink):
     X, new = np.split(table(n_rows // shrink), 2)
-    models = {"ours": CosineTSNE(n_jobs=n_jobs()).fit(X), "openTSNE": open_tsne(X)}
+    models = {"ours": CosineTSNE(metric="cosine", n_jobs=n_jobs()).fit(X), "openTSNE": open_tsne(X)}
     return X, new, models
 
 
@@ -158,7 +158,7 @@ RACES = [
         "t-SNE grid search, 12 points",
         "digits, 1,000 rows",
         sized(digits, 1_000),
-        partial(grid_search, CosineTSNE()),
+        partial(grid_search, CosineTSNE(metric="cosine")),
         {"openTSNE": partial(grid_search, openTSNE.sklearn.TSNE(random_state=0))},
         targets={"openTSNE": 3},
         quality=lambda X, best_score: best_score,

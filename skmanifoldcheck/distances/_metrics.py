@@ -45,9 +45,9 @@ _SPARSE_METRICS = ("euclidean", "sqeuclidean", "cosine")
 _UNITLESS_METRICS = ("cosine", "correlation", "precomputed")
 
 
-def check_metric(metric: Metric, name: str = "metric") -> None:
-    """Require a callable or a known name."""
-    names = sorted(map(str, [*_SPACES, *_SCIPY_NAMES.split(), *_ALIASES]))
+def check_metric(metric: Metric, name: str = "metric", *, also: tuple[str, ...] = ()) -> None:
+    """Require a callable, a known name, or one that the caller ``also`` takes."""
+    names = sorted(map(str, [*_SPACES, *_SCIPY_NAMES.split(), *_ALIASES, *also]))
     if not (callable(metric) or (isinstance(metric, str) and metric in names)):
         raise ValueError(f"{name} must be a callable or one of {', '.join(names)}; got {metric!r}.")
 

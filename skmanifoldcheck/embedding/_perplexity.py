@@ -19,6 +19,7 @@ from skmanifoldcheck._validation import (
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.embedding._agreement import agreement, scored_sizes
 from skmanifoldcheck.embedding._graph import TSNEGraph
+from skmanifoldcheck.embedding._metric import chosen_metric
 
 _DEFAULT_PERPLEXITIES = (5, 8, 12, 20, 30, 50)
 
@@ -37,6 +38,8 @@ class PerplexitySweep:
         over neighbourhoods of 4, 8, 16, 32 and 64 rows, up to a third of the rows.
     kl_divergences : ndarray of shape (n_maps,)
         Each map's objective. These cannot be compared across perplexities.
+    metric : str or callable
+        The metric that was used.
     n_loops, n_clusters : ndarray of shape (n_maps,) or None
         The counts of `loop_test` and `cluster_test` on each map, which
         `~skmanifoldcheck.inference.select_perplexity` fills in. They describe the picture; only
@@ -47,6 +50,7 @@ class PerplexitySweep:
     embeddings: Floats = field(repr=False)
     scores: Floats
     kl_divergences: Floats = field(repr=False)
+    metric: Metric | None = None
     n_loops: Indices | None = None
     n_clusters: Indices | None = None
 
@@ -92,7 +96,7 @@ def perplexity_maps(
     X: Table,
     perplexities: Iterable[float] | None = None,
     *,
-    metric: Metric = "cosine",
+    metric: Metric = "auto",
     random_state: Seed = 0,
     n_jobs: int | None = None,
 ) -> PerplexitySweep:
@@ -103,7 +107,7 @@ def perplexity_maps(
     X : {array-like, sparse matrix} of shape (n_samples, n_features)
     perplexities : iterable of float, default=(5, 8, 12, 20, 30, 50)
         Those that are too large for the table are replaced by the largest that is not.
-    metric : str or callable, default="cosine"
+    metric : str or callable, default="auto"
         As in `CosineTSNE`. The scores use it too.
     random_state : int, RandomState, Generator or None, default=0
     n_jobs : int, default=None
@@ -126,6 +130,7 @@ def perplexity_maps(
     asked = _checked(_DEFAULT_PERPLEXITIES if perplexities is None else perplexities)
     X = check_table(X, min_rows=2, accept_sparse=True)
     reach = max(*asked, scored_sizes(X.shape[0] - 1)[-1] / 3)
+    metric = chosen_metric(X, metric)
     graph = TSNEGraph(X, metric=metric, max_perplexity=reach, n_jobs=n_jobs)
     used = sorted({graph.usable_perplexity(p, warn=perplexities is not None) for p in asked})
     seed = random_state if isinstance(random_state, int) else child_seeds(random_state, 1)[0]
@@ -136,6 +141,7 @@ def perplexity_maps(
         embeddings=maps,
         scores=scores,
         kl_divergences=divergences,
+        metric=metric,
     )
 
 

@@ -5,12 +5,10 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import (
     Floats,
     Seed,
@@ -24,6 +22,7 @@ from skmanifoldcheck.distances import Metric, MetricTagsMixin, Neighbors, check_
 from skmanifoldcheck.embedding._agreement import agreement, scored_sizes
 from skmanifoldcheck.embedding._graph import TSNEGraph
 from skmanifoldcheck.embedding._map import EXAGGERATION, N_ITER, solve
+from skmanifoldcheck.embedding._metric import Directions, chosen_metric
 from skmanifoldcheck.embedding._placement import place
 from skmanifoldcheck.metrics import rank_prediction
 
@@ -32,7 +31,7 @@ _N_PREDICTING_NEIGHBORS = 10
 
 
 class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
-    """t-SNE under cosine distance or any other, which can place and score new rows.
+    """t-SNE under cosine distance where that is safe, which can place and score new rows.
 
     Rows at distance 0 from each other are mapped once, and share their position.
 
@@ -44,12 +43,13 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         The effective number of neighbours of each row; at least 1. It is lowered to a third of
         the other distinct rows if there are too few, or to three quarters of the neighbours in a
         given graph, with a warning unless it is the default.
-    metric : str or callable, default="cosine"
-        A name from `scipy.spatial.distance`, a function of two rows, ``"precomputed"``,
-        ``"geodesic"``, ``"diffusion"`` or ``"resistance"``. Affinities are Gaussian in this
-        distance. Cosine, correlation and squared Euclidean distances are squares already, and
-        are not squared again. Cosine distance ignores how far a row is from the origin, so it
-        draws a flat, centred table as a circle, with a warning.
+    metric : str or callable, default="auto"
+        ``"auto"`` is cosine distance, unless that would invent a shape, and then Euclidean:
+        cosine distance ignores how far a row is from the origin, so it draws a flat, centred
+        table as a circle. Otherwise a name from `scipy.spatial.distance`, a function of two rows,
+        ``"precomputed"``, ``"geodesic"``, ``"diffusion"`` or ``"resistance"``. Affinities are
+        Gaussian in this distance. Cosine, correlation and squared Euclidean distances are squares
+        already, and are not squared again.
     score_metric : str, callable or None, default=None
         The distance by which `score` judges the map. None uses no distance, so that a grid
         search can choose ``metric``. With ``metric="precomputed"`` the given distances judge.
@@ -75,6 +75,8 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
     kl_divergence_ : float
         The objective at the end, for the neighbours that were kept. It falls as the perplexity
         rises whatever the data, so it cannot choose one; use `score`.
+    metric_ : str or callable
+        The metric that was used.
     perplexity_ : float
         The perplexity that was used.
     n_iter_ : int
@@ -107,7 +109,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         n_components: int = 2,
         *,
         perplexity: float = _DEFAULT_PERPLEXITY,
-        metric: Metric = "cosine",
+        metric: Metric = "auto",
         score_metric: Metric | None = None,
         init: str | Table = "pca",
         early_exaggeration: float = EXAGGERATION,
@@ -145,9 +147,10 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         """
         self._check_parameters()
         X = validate_table(self, X, min_rows=2, accept_sparse=True, keep_float32=True)
+        self.metric_ = chosen_metric(X, self.metric)
         graph = TSNEGraph(
             X.astype(float, copy=False),
-            metric=self.metric,
+            metric=self.metric_,
             max_perplexity=self.perplexity,
             n_jobs=self.n_jobs,
         )
@@ -157,7 +160,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
             self.perplexity_, self.n_components, self.init, self.random_state, self.n_jobs
         )
         self._rows = graph.rows
-        self._warn_of_circle(X.shape[1])
+        self._warn_of_circle(X)
         del graph  # the largest thing in memory
         self.embedding_, self.kl_divergence_ = solve(
             problem,
@@ -169,7 +172,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         self.n_iter_ = self.max_iter
         self._n_features_out = self.n_components
         # Under another metric, or none, `score` needs the rows themselves.
-        same_metric = self.metric in ("precomputed", self.score_metric)
+        same_metric = self.metric_ in ("precomputed", self.score_metric)
         self._scored_rows = None if same_metric else X[self._rows.first]
         return self
 
@@ -249,16 +252,14 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         if self.score_metric == "precomputed" and self.metric != "precomputed":
             raise ValueError("score_metric can be 'precomputed' only if metric is too.")
 
-    def _warn_of_circle(self, n_columns: int) -> None:
-        if self.metric == "cosine" and self._rows.space is not None:
-            directions = self._rows.space.coordinates
-            if n_columns == 2 or _lie_round_a_circle(directions):
-                warnings.warn(
-                    "These rows lie in or near a plane through the origin, where cosine distance "
-                    "sees only their angle. The map is a circle or its arcs whatever their shape; "
-                    "use metric='euclidean'.",
-                    stacklevel=4,
-                )
+    def _warn_of_circle(self, X: Table) -> None:
+        if self.metric == "cosine" and Directions.of(X).form_circle:
+            warnings.warn(
+                "These rows lie in or near a plane through the origin, where cosine distance "
+                "sees only their angle. The map is a circle or its arcs whatever their shape; "
+                "use metric='euclidean'.",
+                stacklevel=4,
+            )
 
     def _new_rows(self, X: Table) -> Table:
         check_is_fitted(self, "embedding_")
@@ -266,13 +267,3 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
 
     def _place(self, X: Table) -> Floats:
         return place(self._rows, self.embedding_, X, self.perplexity_, self.n_jobs)
-
-
-def _lie_round_a_circle(directions: Table) -> bool:
-    """Whether unit rows point all ways, but nearly all within one plane."""
-    rows = directions[sample_rows(directions.shape[0], 200)]
-    if rows.shape[0] < 20 or np.linalg.norm(rows.mean(axis=0)) > 0.5:
-        return False
-    cosines = rows @ rows.T
-    shares = np.linalg.eigvalsh(cosines.toarray() if sparse.issparse(cosines) else cosines)
-    return bool(shares[-2:].sum() > 0.8 * rows.shape[0])

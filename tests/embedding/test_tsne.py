@@ -289,7 +289,7 @@ def test_one_search_gives_the_estimators_maps_and_places():
 def test_the_default_score_prefers_the_metric_that_keeps_a_plane():
     X = np.random.default_rng(0).normal(size=(400, 2))
     with pytest.warns(UserWarning, match="circle.*metric='euclidean'"):
-        circle = CosineTSNE().fit(X[:300])
+        circle = CosineTSNE(metric="cosine").fit(X[:300])
     plane = CosineTSNE(metric="euclidean").fit(X[:300])
     assert plane.score(X[300:]) > circle.score(X[300:]) + 0.05
 
