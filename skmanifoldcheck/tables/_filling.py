@@ -5,7 +5,8 @@ import numpy as np
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._rows import distinct_rows
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.tables._measurements import Measurements, counted
+from skmanifoldcheck._words import counted
+from skmanifoldcheck.tables._measurements import Measurements
 
 _N_DRAWN = 3  # nearest rows, among which a donor is drawn
 _N_CANDIDATES = 24

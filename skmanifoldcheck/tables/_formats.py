@@ -16,6 +16,7 @@ from zipfile import ZipFile
 
 import pandas as pd
 
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.tables._file import File, Hints, check_cells, numbered
 from skmanifoldcheck.tables._names import pick
 
@@ -135,8 +136,9 @@ def _read_zip(file: File, hints: Hints, depth: int) -> Any:
     tables = [name for name in names if not re.search("(?i)readme|licen[cs]e", name)]
     if len(tables) != 1:
         if hints.sheet is None:
-            listed = ", ".join(names[:12])
-            raise ValueError(f"The archive has several files ({listed}); choose one with --sheet.")
+            raise ValueError(
+                f"The archive has several files ({listed(names, 12)}); choose one with --sheet."
+            )
         tables, hints = [names[pick(hints.sheet, names, "file")]], hints._replace(sheet=None)
     inner = partial(_unpacked, file.open, partial(_member, tables[0]))
     return read_file(file._replace(open=inner), hints, depth + 1)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from skmanifoldcheck._rows import wild_radii
-from skmanifoldcheck.tables._measurements import Measurements, counted, listed
+from skmanifoldcheck._words import counted, listed
+from skmanifoldcheck.tables._measurements import Measurements
 
 _CHEAP_SHARE = 0.05  # of the rows, whose loss is better than any guess
 _GAPPY_SHARE = 0.2  # of a column
@@ -51,7 +52,7 @@ def drop_gaps(table: Measurements, *, may_drop_columns: bool) -> bool:
     if gappy.any():
         names = [f"{table.columns[j]} ({shares[j]:.0%})" for j in np.flatnonzero(gappy)]
         table.steps.append(
-            f"To keep the rows, columns with many gaps were set aside: {listed(names)}. "
+            f"To keep the rows, columns with many gaps were set aside: {listed(names, 5)}. "
             "To undo: name all that you want with --columns, or columns=."
         )
         table.keep_columns(~gappy, "many gaps")
@@ -65,7 +66,7 @@ def drop_gaps(table: Measurements, *, may_drop_columns: bool) -> bool:
 
 def leave_out(table: Measurements, lost: np.ndarray, why: str) -> None:
     if lost.any():
-        names = listed(table.row_names[table.rows[lost]])
+        names = listed(table.row_names[table.rows[lost]], 5)
         verb = "was" if lost.sum() == 1 else "were"
         table.steps.append(f"{counted(lost.sum(), 'row')} {verb} left out {why}: {names}.")
         table.keep_rows(~lost)

@@ -1,6 +1,6 @@
 """The numbers of any kind of input, while they are being prepared."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -136,14 +136,3 @@ def _sparse_rows(matrix: sparse.csr_array, rows: np.ndarray) -> sparse.csr_array
 def with_data(matrix: sparse.csr_array, data: np.ndarray) -> sparse.csr_array:
     """Other values at the same places."""
     return sparse.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
-
-
-def listed(names: Iterable[object], most: int = 5) -> str:
-    names = list(names)
-    return ", ".join(map(str, names[:most])) + f" and {len(names) - most:,} more" * (
-        len(names) > most
-    )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.tables._cells import to_text
 
 NAMELESS_FIRST = "(index)"
@@ -68,5 +69,4 @@ def _fitting(pattern: str, names: Sequence[str]) -> list[int]:
 def _unknown(typed: str, names: Sequence[str], kind: str) -> ValueError:
     if close := get_close_matches(typed, names, n=3):
         return ValueError(f"No {kind} is named {typed!r}; try {' or '.join(map(repr, close))}.")
-    listed = ", ".join(map(repr, names[:12])) + " and more" * (len(names) > 12)
-    return ValueError(f"No {kind} is named {typed!r}; choose from {listed}.")
+    return ValueError(f"No {kind} is named {typed!r}; choose from {listed(map(repr, names), 12)}.")

@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from skmanifoldcheck._validation import Floats
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.tables._cells import any_number, to_text
 from skmanifoldcheck.tables._names import distinct_names, words_of
 from skmanifoldcheck.tables._origin import is_anndata, origin_of, with_origin
@@ -60,7 +61,7 @@ def oriented(table: Any, transpose: bool | None) -> Any:
         )
     step = f"The file's {len(turned):,} columns of numbers were taken as the samples"
     step += f", as {sign}. {_UNDO}" if sign else "."
-    notes = [f"These columns are no samples: {', '.join(dropped)}."] * bool(dropped)
+    notes = [f"These columns are no samples: {listed(dropped)}."] * bool(dropped)
     origin = replace(origin, notes=origin.notes + notes, steps=[step], extras=[], is_oriented=True)
     return with_origin(turned, origin)
 

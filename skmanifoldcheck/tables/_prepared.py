@@ -94,6 +94,7 @@ class Prepared:
         """What the field calls the plot of the two leading components of ``X``."""
         return "PCA" if self.settings["metric"] == "euclidean" else "PCoA"
 
-    def column_values(self, rows: Indices) -> Floats:
-        """Those rows of the scaled columns, rebuilt from ``X`` if it holds components."""
-        return self.X[rows] if self.loadings is None else self.X[rows] @ self.loadings
+    def column_values(self, columns: int | Indices, rows: Indices | slice = slice(None)) -> Floats:
+        """Some of the scaled columns, rebuilt from ``X`` if it holds components."""
+        X = self.X[rows]
+        return X[:, columns] if self.loadings is None else X @ self.loadings[:, columns]

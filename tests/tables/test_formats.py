@@ -126,7 +126,7 @@ def hdf5(*groups):
         (b"MATLAB 5.0 MAT-file, cut short", "cannot be read"),
         ("%%MatrixMarket matrix coordinate real general\n9 9 9\n1 1 1\n", "cannot be read"),
         ("@relation r\n@attribute a string\n@data\nx\n", "ARFF.*CSV"),
-        (zipped({"a.csv": "1,2", "b.csv": "1,2"}), r"a\.csv, b\.csv.*--sheet"),
+        (zipped({"a.csv": "1,2", "b.csv": "1,2"}), r"a\.csv and b\.csv.*--sheet"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 28 else "",
 )

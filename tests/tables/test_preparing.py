@@ -139,7 +139,7 @@ def test_a_few_rows_with_gaps_are_left_out_by_name():
     assert prepared.source.rows_left_out == ("s3", "s9")
     assert_array_equal(np.flatnonzero(prepared.positions < 0), [3, 9])
     assert_allclose(prepared.X, zscore(frame.dropna()))
-    assert "s3, s9" in prepared.steps[0]
+    assert "s3 and s9" in prepared.steps[0]
 
 
 def test_a_side_column_does_not_cost_the_rows():
