@@ -1,5 +1,8 @@
 """One map, from a neighbour graph that may serve many."""
 
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -55,23 +58,39 @@ def solve(
     n_jobs: int | None = None,
     verbose: bool = False,
 ) -> Map:
-    """The map that our descent reaches, as the optimiser of openTSNE's embedding."""
+    """The map that our descent reaches. It is the same where openTSNE is not installed."""
+    P = joint_probabilities(problem.probabilities)
+    run = partial(descend, exaggeration=exaggeration, n_iter=n_iter, n_jobs=n_jobs, verbose=verbose)
+    if find_spec("openTSNE"):
+        points, divergence = _in_opentsne(run, problem.start, P, n_iter)
+    else:
+        points, divergence = run(problem.start, P)
+    return Map(points[problem.places], divergence)
+
+
+def _in_opentsne(
+    run: Callable[[Floats, sparse.csr_array], tuple[Floats, float]],
+    start: Floats,
+    P: sparse.csr_array,
+    n_iter: int,
+) -> tuple[Floats, float]:
+    """Run a descent as the optimiser of openTSNE's embedding."""
     from openTSNE import TSNEEmbedding, affinity, tsne
 
     class Descent(tsne.gradient_descent):
         def __call__(
             self, embedding: Floats, P: sparse.csr_array, **_: object
         ) -> tuple[float, Floats]:
-            embedding[:], divergence = descend(embedding, P, exaggeration, n_iter, n_jobs, verbose)
+            embedding[:], divergence = run(embedding, P)
             return divergence, embedding
 
     affinities = affinity.Affinities()
-    affinities.P = joint_probabilities(problem.probabilities)
+    affinities.P = P
     embedding = TSNEEmbedding(
-        problem.start.copy(), affinities, negative_gradient_method="bh", optimizer=Descent()
+        start.copy(), affinities, negative_gradient_method="bh", optimizer=Descent()
     )
     embedding.optimize(n_iter, inplace=True)
-    return Map(np.asarray(embedding)[problem.places], embedding.kl_divergence)
+    return np.asarray(embedding), embedding.kl_divergence
 
 
 def _spatial_order(layout: Floats) -> Indices:

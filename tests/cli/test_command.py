@@ -195,3 +195,17 @@ def test_help_and_version_import_nothing_slow(flag, expected):
     assert expected in done.stdout
     assert "argparse" in done.stderr
     assert "numpy" not in done.stderr
+
+
+def test_the_report_is_the_same_without_the_packages_that_arm_linux_lacks(
+    table, capsys, monkeypatch
+):
+    def report():
+        assert main(["birds.csv", "--json", "-o", "r.html"]) == 0
+        return json.loads(capsys.readouterr().out) | {"versions": None}
+
+    expected = report()
+    for name in ["gudhi", "openTSNE", *sys.modules]:
+        if name.partition(".")[0] in ("gudhi", "openTSNE"):
+            monkeypatch.setitem(sys.modules, name, None)
+    assert report() == expected
