@@ -27,7 +27,8 @@ class Directions(NamedTuple):
     @classmethod
     def of(cls, X: Table) -> "Directions":
         rows = X[distinct_rows(X, shuffle=True).first[:_N_ROWS]] if X.shape[0] > _N_ROWS else X
-        rows = rows[np.flatnonzero((rows != 0).sum(axis=1) * ~wild_rows(rows))]
+        rows = sparse.csr_array(rows) if sparse.issparse(rows) else rows
+        rows = rows[((rows != 0).sum(axis=1) > 0) & ~wild_rows(rows)]
         if rows.shape[0] < 3 or X.shape[1] < 3:
             return cls(surround_origin=False, in_plane=1.0, are_flat=X.shape[1] < 3)
         units = metric_space(rows.astype(float, copy=False), "cosine").coordinates
