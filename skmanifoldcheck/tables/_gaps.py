@@ -66,7 +66,8 @@ def drop_gaps(table: Measurements, *, may_drop_columns: bool) -> bool:
 
 def leave_out(table: Measurements, lost: np.ndarray, why: str) -> None:
     if lost.any():
-        names = listed(table.row_names[table.rows[lost]], 5)
+        names = map(str, table.row_names[table.rows[lost]])
+        which = listed((f"{table.row_noun} {n}" if n.isdigit() else n for n in names), 5)
         verb = "was" if lost.sum() == 1 else "were"
-        table.steps.append(f"{counted(lost.sum(), 'row')} {verb} left out {why}: {names}.")
+        table.steps.append(f"{counted(lost.sum(), 'row')} {verb} left out {why}: {which}.")
         table.keep_rows(~lost)

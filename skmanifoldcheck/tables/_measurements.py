@@ -11,7 +11,7 @@ from scipy import sparse
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices, Table
-from skmanifoldcheck.tables._names import pick_all
+from skmanifoldcheck.tables._names import NAMELESS_FIRST, pick_all
 
 _SMALL_CELLS = 4_000_000
 _NARROW = 100
@@ -62,6 +62,12 @@ class Measurements:
     @property
     def is_sparse(self) -> bool:
         return sparse.issparse(self.values)
+
+    @property
+    def row_noun(self) -> str:
+        """What the rows' names are: a column's values, lines of a file, or plain row numbers."""
+        noun = self.row_names.name
+        return "row" if noun in (None, NAMELESS_FIRST) else str(noun)
 
     def probe(self) -> Floats:
         """A dense sample of the rows, by which to judge the kind of values."""

@@ -18,7 +18,6 @@ from skmanifoldcheck.tables._kinds import are_counts, shared_unit
 from skmanifoldcheck.tables._labels import checked_labels
 from skmanifoldcheck.tables._maps import aligned_map, key_of, named_maps
 from skmanifoldcheck.tables._measurements import Choice, Measurements
-from skmanifoldcheck.tables._names import NAMELESS_FIRST
 from skmanifoldcheck.tables._orientation import doubt_of_orientation
 from skmanifoldcheck.tables._origin import Origin, origin_of
 from skmanifoldcheck.tables._prepared import MIN_ROWS, Prepared, Source
@@ -229,7 +228,6 @@ def _settle_scale(
 def _source(
     table: Measurements, origin: Origin, index: pd.Index, label_name: Any, lost: np.ndarray
 ) -> Source:
-    noun = table.row_names.name
     is_numbered = bool(origin.name) and index.dtype.kind == "i"
     return Source(
         name=origin.name or None,
@@ -238,6 +236,6 @@ def _source(
         label_name=None if label_name is None else str(label_name),
         notes=(*origin.notes, *table.notes),
         rows_left_out=tuple(map(str, table.row_names[lost])),
-        row_noun="row" if noun in (None, NAMELESS_FIRST) else str(noun),
+        row_noun=table.row_noun,
         lines=index.to_numpy()[table.rows] if is_numbered else None,
     )

@@ -17,6 +17,7 @@ PLACES, MAP, SURVEY = "geographic coordinates", "a map, see --map", "survey meta
 
 _ID_WORDS = {"id", "ids", "uid", "barcode"}
 _COUNTERS = {"", "no", "nr", "num", "number", "index", "idx", "code"}
+_KEY_ENDINGS = ("id", "no", "nr", "num", "code")  # as in patid, but also in lipid
 _SUBJECTS = {
     *("row", "sample", "specimen", "subject", "patient", "participant", "individual", "animal"),
     *("child", "case", "obs", "observation", "record", "name", "catalog", "catalogue", "serial"),
@@ -24,7 +25,8 @@ _SUBJECTS = {
 CLASS_WORDS = {"label", "class", "target", "species", "group", "cluster", "type", "category"}
 _GROUP_WORDS = CLASS_WORDS | {
     *("sex", "gender", "batch", "condition", "treatment", "genotype", "site", "pair"),
-    *("replicate", "cohort", "month", "diagnosis"),
+    *("replicate", "cohort", "month", "diagnosis", "region", "district", "country"),
+    *("race", "ethnicity"),
 }
 # What this reader, pandas, pyarrow and readr call an index that was saved without a name.
 _SAVED_INDEX = re.compile(
@@ -36,11 +38,8 @@ _SCORE = re.compile(
     r"(?i)(X_)?(pc|pca|pco|pcoa|comp|component|dim|axis|n?mds|lsi|harmony|scvi|latent|emb|embedding"
     r"|umap|t[-_]?sne)[ _.-]?\d+"
 )
-# Names that are no measurements where they come together.
-_GROUPS = {
-    SURVEY: {"responseid", "status", "progress", "duration (in seconds)", "finished"},  # Qualtrics
-    DATES: {"year", "month", "day"},
-}
+_QUALTRICS = {"responseid", "status", "progress", "duration (in seconds)", "finished"}
+_LAST_IN_CALENDAR = {"quarter": 4, "month": 12, "week": 53, "weekday": 7, "day": 366}
 # How many such columns a table may have, and how many others it needs, for them to be set aside.
 _MOST_AND_FEWEST = {ROW_NUMBERS: (2, 2), CODES: (3, 2), PLACES: (6, 4), MAP: (12, 2)}
 _TOP = 64  # rows that show most columns to be no whole numbers, which spares reading the rest
@@ -51,12 +50,9 @@ _MISWRITTEN = re.compile(r"\(N\)|N-|[<>≤≥~] ?N|N ?(±|[;\t]) ?N".replace("N"
 def reasons_to_leave_out(columns: Sequence[Column]) -> list[str | None]:
     """For each column, why it is no measurement, or None if it is one."""
     reasons = [_reason(column) for column in columns]
-    names = [column.name.lower() for column in columns]
-    for reason, group in _GROUPS.items():
-        if len(group.intersection(names)) >= max(3, len(group) - 1):
-            reasons = [
-                r or (reason if n in group else None) for n, r in zip(names, reasons, strict=True)
-            ]
+    for reason, together in ((SURVEY, _survey_metadata), (DATES, _parts_of_dates)):
+        for j in together(columns):
+            reasons[j] = reasons[j] or reason
     left = [j for j, reason in enumerate(reasons) if reason is None]
     whole = [j for j in left if _is_whole(columns[j])]
     # Among their own kind, as ranks, ratings or a grid are, these are ordinary measurements.
@@ -107,13 +103,15 @@ def _reason(column: Column) -> str | None:
     if _is_whole(column):
         if len(numbers) >= 3 and all((np.diff(p) == 1).all() for p in (numbers[:_TOP], numbers)):
             return ROW_NUMBERS
-        if by_name == YEARS and 1700 < column.values.min() <= column.values.max() < 2200:
+        if by_name == YEARS and _are_years(column):
             return YEARS
         if by_name in (IDENTIFIERS, CODES):
             return by_name
         is_counter = by_name == ROW_NUMBERS and _distinct(column.values)
         if is_counter or _SAVED_INDEX.fullmatch(column.name):
             return ROW_NUMBERS
+        if column.name.lower().endswith(_KEY_ENDINGS) and _orders_rows(column):
+            return IDENTIFIERS
     return None
 
 
@@ -130,7 +128,7 @@ def _reason_in_name(name: str) -> str | None:
         return ROW_NUMBERS
     if {"date", "datetime", "timestamp"}.intersection(words):
         return DATES
-    if "year" in words or "yr" in words:
+    if "yr" in words or any(word.endswith("year") for word in words):
         return YEARS
     subject = words[:-1] if len(words) > 1 and words[-1] in _COUNTERS else words
     return CODES if len(subject) <= 2 and subject[-1] in _GROUP_WORDS else None
@@ -139,6 +137,8 @@ def _reason_in_name(name: str) -> str | None:
 def _is_meant_as_numbers(column: Column) -> bool:
     """Numbers fill half of the column or are more varied than its words, or those nearly are."""
     words, values = column.words, column.values
+    if 2 * (len(column.texts) - len(words)) > min(len(values), 100):  # codes: 007, 008, 008A
+        return False
     nearly = [any_number(w) is not None or bool(_MISWRITTEN.fullmatch(w)) for w in words.iloc[:200]]
     if len(values) >= len(words) or np.mean(nearly) > 0.5:
         return True
@@ -165,6 +165,48 @@ def _counts_rows(column: Column) -> bool:
     return bool(
         len(steps) >= 14 and steps.all() and (steps == 1).sum() >= min(20, 0.75 * len(steps))
     )
+
+
+def _orders_rows(column: Column) -> bool:
+    """Whether the table is sorted by the column, through many values, as it is by its key."""
+    steps = np.diff(column.values)
+    return bool((steps >= 0).all() and np.count_nonzero(steps) >= 14)
+
+
+def _are_years(column: Column) -> bool:
+    """Under a longer name, such as "visits per year", small numbers may be a rate."""
+    is_bare = words_of(column.name) in (["year"], ["yr"])
+    return is_bare or bool(1700 < column.values.min() <= column.values.max() < 2200)
+
+
+def _parts_of_dates(columns: Sequence[Column]) -> list[int]:
+    """Days, weeks and so on, beside a month or a year. A day alone may be a length of time."""
+    units = {j: unit for j, column in enumerate(columns) if (unit := _calendar_unit(column))}
+    found = set(units.values())
+    return list(units) if len(found) > 1 and found & {"month", "year"} else []
+
+
+def _calendar_unit(column: Column) -> str | None:
+    """The part of a date that the name says the column is, if its values can be that."""
+    words = words_of(column.name)
+    unit = next((word for word in words if word in {"year", *_LAST_IN_CALENDAR}), None)
+    if unit is None or "per" in words or column.is_empty:
+        return None
+    if len(column.words):  # such as May
+        return unit
+    if not _is_whole(column):
+        return None
+    if unit == "year":
+        return unit if _are_years(column) else None
+    return (
+        unit if 1 <= column.values.min() <= column.values.max() <= _LAST_IN_CALENDAR[unit] else None
+    )
+
+
+def _survey_metadata(columns: Sequence[Column]) -> list[int]:
+    """Each of these names is ordinary, but not beside the others."""
+    found = [j for j, column in enumerate(columns) if column.name.lower() in _QUALTRICS]
+    return found if len(found) >= len(_QUALTRICS) - 1 else []
 
 
 def _is_balanced(column: Column) -> bool:

@@ -239,6 +239,13 @@ def test_late_surprises_in_a_file_of_many_blocks(read, monkeypatch):
         ("SampleID", RNG.integers(9999, size=N), "identifiers"),
         ("specimen", [*range(N - 1), "39b"], "text"),
         ("Year", RNG.integers(2007, 2010, N), "years"),
+        ("year", RNG.integers(72, 79, N), "years"),
+        ("foundingyear", RNG.integers(1850, 1990, N), "years"),
+        ("visits per year", RNG.integers(1, 30, N), None),
+        ("patid", np.arange(N) // 3 * 7 + np.arange(N) // 7, "identifiers"),
+        ("lipid", RNG.integers(200, size=N), None),
+        ("family", [*(f"{n // 2:03}" for n in range(N - 1)), "019A"], "text"),
+        ("day", RNG.integers(1, 29, N), None),
         ("cell_type", RNG.integers(5, size=N), "group codes"),
         ("alive", RNG.integers(2, size=N), "a two-valued flag"),
         ("alive", RNG.random(N) < 0.5, "text"),
@@ -262,6 +269,14 @@ def test_late_surprises_in_a_file_of_many_blocks(read, monkeypatch):
 )
 def test_what_is_a_measurement(read, name, values, reason):
     assert read(TABLE.assign(**{name: values})).columns_left_out.get(name) == reason
+
+
+@pytest.mark.parametrize("months", [RNG.integers(5, 10, N), RNG.choice(["May", "June"], N)])
+def test_the_parts_of_a_date_are_set_aside_together_but_not_rates_and_durations(read, months):
+    days = {name: RNG.integers(1, 32, N) for name in ("DaySold", "meals per day", "days ill")}
+    left_out = read(TABLE.assign(Month=months, **days)).columns_left_out
+    assert left_out["DaySold"] == "dates" and "Month" in left_out
+    assert left_out.keys().isdisjoint({"meals per day", "days ill"})
 
 
 def test_ranks_and_presences_are_measurements_among_their_kind(read):
