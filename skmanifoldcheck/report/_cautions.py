@@ -7,7 +7,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference.diagnostics import Finding, listed
+from skmanifoldcheck._words import listed
+from skmanifoldcheck.inference.diagnostics import Finding
 from skmanifoldcheck.tables import NO_LABEL
 
 _FEW_ROWS = 50

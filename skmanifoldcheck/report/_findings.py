@@ -5,15 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from skmanifoldcheck._words import counted, listed
 from skmanifoldcheck.inference import ClusterTest, LoopTest, VoidTest
 from skmanifoldcheck.inference.clusters import SeparationTest
 from skmanifoldcheck.inference.diagnostics import (
-    FAULTS,
     BestMap,
     EmbeddingCheck,
     Finding,
-    counted,
-    listed,
+    faults_of,
     p_text,
 )
 from skmanifoldcheck.report._paper import PaperAnalysis
@@ -29,8 +28,7 @@ READINGS = {
 
 def headline(subject: str, check: EmbeddingCheck) -> str:
     if check.verdict == "misleading":
-        faults = listed(FAULTS[f.kind] for f in check.findings if f.kind in FAULTS)
-        return f"The {subject} is misleading: it {faults}."
+        return f"The {subject} is misleading: it {faults_of(check)}."
     n_real = int((check.gaps["status"] == "real").sum())
     groups = f"it shows {n_real + 1} real groups"
     if check.verdict == "faithful":

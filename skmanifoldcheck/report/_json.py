@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skmanifoldcheck.inference import CircleModel, EmbeddingCheck, ShapeTest
+from skmanifoldcheck.inference import EmbeddingCheck, ShapeTest
+from skmanifoldcheck.mixture import CircleModel
 from skmanifoldcheck.report._summary import Summary
 
 

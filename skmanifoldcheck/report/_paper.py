@@ -17,7 +17,7 @@ from skmanifoldcheck.dimension import (
     participation_ratio,
 )
 from skmanifoldcheck.embedding import TSNEGraph
-from skmanifoldcheck.inference import CircleModel
+from skmanifoldcheck.mixture import CircleModel
 from skmanifoldcheck.topology import RipsPersistence, bottleneck_distance
 
 METRICS = ("euclidean", "cosine")

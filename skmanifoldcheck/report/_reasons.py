@@ -10,7 +10,8 @@ from scipy.spatial.distance import cdist
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference.diagnostics import Finding, Reference, counted, listed
+from skmanifoldcheck._words import counted, listed
+from skmanifoldcheck.inference.diagnostics import Finding, Reference
 from skmanifoldcheck.tables import Prepared
 
 _N_COLUMNS = 3  # named for one cluster or loop
@@ -54,8 +55,7 @@ class Reasons:
     @cached_property
     def _values(self) -> Floats:
         """The sample's columns in standard deviations."""
-        values, loadings = self.prepared.X[self._rows], self.prepared.loadings
-        values = values if loadings is None else values @ loadings[:, self._columns]
+        values = self.prepared.column_values(self._columns, self._rows)
         values = values / (np.abs(values).max(axis=0) + np.finfo(float).tiny)
         values -= values.mean(axis=0)
         return values / (values.std(axis=0) + np.finfo(float).tiny)

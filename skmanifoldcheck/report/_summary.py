@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ from skmanifoldcheck.tables import NO_LABEL, Prepared, Source
 
 _MAX_SHOWN_ROWS = 2_000
 _MAX_LEADING_COLUMNS = 8
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "openTSNE", "pandas")
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -154,9 +155,8 @@ class Summary:
         named = [name for finding in self.findings for name in finding.columns[:2]]
         names = dict.fromkeys([*named, *self._reasons.of_map(self.check.embedding)])
         places = {name: place for place, name in enumerate(self.columns)}
-        X, loadings = self.prepared.X, self.prepared.loadings
         return {
-            name: X[:, places[name]] if loadings is None else X @ loadings[:, places[name]]
+            name: self.prepared.column_values(places[name])
             for name in [name for name in names if name in places][:_MAX_LEADING_COLUMNS]
         }
 
@@ -244,7 +244,8 @@ class Summary:
     @cached_property
     def versions(self) -> dict[str, str]:
         """Of this library and those that it computes with."""
-        return {"skmanifoldcheck": __version__} | {name: version(name) for name in _LIBRARIES}
+        names = [*_LIBRARIES, *["openTSNE"] * bool(find_spec("openTSNE"))]
+        return {"skmanifoldcheck": __version__} | {name: version(name) for name in names}
 
     @property
     def rows_used(self) -> dict[str, int]:

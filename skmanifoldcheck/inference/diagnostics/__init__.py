@@ -7,15 +7,14 @@ from skmanifoldcheck.inference.diagnostics._embedding import (
     EmbeddingCheck,
     check_embedding,
     checked_map,
+    faults_of,
     judge,
 )
-from skmanifoldcheck.inference.diagnostics._finding import Finding, counted, listed, p_text
-from skmanifoldcheck.inference.diagnostics._judgement import FAULTS
+from skmanifoldcheck.inference.diagnostics._finding import Finding, p_text
 from skmanifoldcheck.inference.diagnostics._perplexity import select_perplexity
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
 
 __all__ = [
-    "FAULTS",
     "MIN_ROWS",
     "BestMap",
     "EmbeddingCheck",
@@ -28,9 +27,8 @@ __all__ = [
     "check_embedding",
     "checked_map",
     "compare_embeddings",
-    "counted",
+    "faults_of",
     "judge",
-    "listed",
     "p_text",
     "select_perplexity",
 ]

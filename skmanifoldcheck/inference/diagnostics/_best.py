@@ -13,9 +13,7 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import euclidean_coordinates, principal_components
 from skmanifoldcheck.embedding import TSNEGraph
 from skmanifoldcheck.inference.diagnostics._compare import EmbeddingComparison
-from skmanifoldcheck.inference.diagnostics._embedding import EmbeddingCheck, judge
-from skmanifoldcheck.inference.diagnostics._finding import listed
-from skmanifoldcheck.inference.diagnostics._judgement import FAULTS
+from skmanifoldcheck.inference.diagnostics._embedding import EmbeddingCheck, faults_of, judge
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
 _DEFAULT_PERPLEXITY = 30
@@ -201,8 +199,8 @@ def _tsne(
 def _reason(best: str, first: str, checks: Mapping[str, EmbeddingCheck]) -> str:
     if best == first:
         return f"None of the {len(checks) - 1} other maps that were tried does better."
-    left = [FAULTS[f.kind] for f in checks[best].findings if f.kind in FAULTS]
+    left = faults_of(checks[best])
     return (
         f"Of {len(checks)} maps it misleads least: it scores {checks[best].score:.2f} against "
-        f"{checks[first].score:.2f}, and {f'still {listed(left)}' if left else 'has no fault'}."
+        f"{checks[first].score:.2f}, and {f'still {left}' if left else 'has no fault'}."
     )

@@ -7,10 +7,14 @@ from functools import cached_property
 import pandas as pd
 
 from skmanifoldcheck._validation import Seed, Table, check_table
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference.diagnostics._embedding import EmbeddingCheck, checked_map, judge
-from skmanifoldcheck.inference.diagnostics._finding import listed
-from skmanifoldcheck.inference.diagnostics._judgement import FAULTS
+from skmanifoldcheck.inference.diagnostics._embedding import (
+    EmbeddingCheck,
+    checked_map,
+    faults_of,
+    judge,
+)
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, analyse_table
 
 _NOTICEABLE = 0.005  # a difference between two readings' scores
@@ -50,7 +54,7 @@ class EmbeddingComparison:
 
     def _reason(self, name: str, best: str) -> str:
         ours, theirs = self.checks[name], self.checks[best]
-        faults = listed(FAULTS[f.kind] for f in ours.findings if f.kind in FAULTS)
+        faults = faults_of(ours)
         if name == best:
             return f"It has the highest score{f', though it {faults}' if faults else ''}."
         if faults:

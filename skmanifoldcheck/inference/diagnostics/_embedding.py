@@ -11,6 +11,7 @@ import pandas as pd
 from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._rows import wild_rows
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_table, unit_scale
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference.diagnostics import _readings as read
@@ -18,7 +19,7 @@ from skmanifoldcheck.inference.diagnostics._arch import arch_span
 from skmanifoldcheck.inference.diagnostics._finding import Finding
 from skmanifoldcheck.inference.diagnostics._gaps import Gap, judge_gaps
 from skmanifoldcheck.inference.diagnostics._joins import Join, cluster_joins, fold_joins
-from skmanifoldcheck.inference.diagnostics._judgement import Evidence
+from skmanifoldcheck.inference.diagnostics._judgement import FAULTS, Evidence
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
 from skmanifoldcheck.inference.diagnostics._rings import Ring, judge_rings
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, loop_test
@@ -163,6 +164,11 @@ def check_embedding(
         X, metric=metric, alpha=alpha, random_state=random_state, n_jobs=n_jobs
     )
     return judge(reference, Y)
+
+
+def faults_of(check: EmbeddingCheck) -> str:
+    """What a map does wrong, as in "hides a loop and invents clusters"; empty if nothing."""
+    return listed(FAULTS[finding.kind] for finding in check.findings if finding.kind in FAULTS)
 
 
 def checked_map(Y: Table, n_rows: int, name: str = "Y") -> Floats:

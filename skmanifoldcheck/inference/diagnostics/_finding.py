@@ -1,6 +1,5 @@
 """One thing learnt about a table or its map, in words."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 
@@ -28,19 +27,6 @@ class Finding:
     rows: tuple[int, ...] = ()
     columns: tuple[str, ...] = ()
     borderline: bool = False
-
-
-def counted(count: int, noun: str) -> str:
-    """A count in words: "no loop", "1 loop", "2 loops"."""
-    return f"{count:,} {noun}s" if count > 1 else f"{count or 'no'} {noun}"
-
-
-def listed(items: Iterable[object], most: int = 8) -> str:
-    """A list in words: "a", "a and b", "a, b and 3 more"."""
-    words = [str(item) for item in items]
-    if len(words) > most + 1:
-        words[most:] = [f"{len(words) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def p_text(pvalue: float) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from skmanifoldcheck._validation import Indices
-from skmanifoldcheck.inference.diagnostics._finding import Finding, counted, listed, p_text
+from skmanifoldcheck._words import counted, listed
+from skmanifoldcheck.inference.diagnostics._finding import Finding, p_text
 from skmanifoldcheck.inference.diagnostics._gaps import Gap
 from skmanifoldcheck.inference.diagnostics._joins import Join
 from skmanifoldcheck.inference.diagnostics._readings import FAITHFUL, MISPLACED, Reading

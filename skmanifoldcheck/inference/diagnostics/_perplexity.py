@@ -18,7 +18,7 @@ def select_perplexity(
     X: Table,
     perplexities: Iterable[float] | None = None,
     *,
-    metric: Metric = "cosine",
+    metric: Metric = "auto",
     alpha: float = 0.05,
     random_state: Seed = 0,
     n_jobs: int | None = None,
@@ -32,7 +32,7 @@ def select_perplexity(
     X : {array-like, sparse matrix} of shape (n_samples, n_features)
     perplexities : iterable of float, default=(5, 8, 12, 20, 30, 50)
         Those that are too large for the table are replaced by the largest that is not.
-    metric : str or callable, default="cosine"
+    metric : str or callable, default="auto"
         As in `~skmanifoldcheck.CosineTSNE`. The scores use it too, so they cannot choose it.
     alpha : float, default=0.05
         The level of the tests on each map.

@@ -69,7 +69,9 @@ def test_the_cracks_and_pits_of_a_good_tsne_map_are_no_fault(name):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_cosine_map_of_a_flat_blob_invents_a_loop(seed):
     X = make_shape("flat_gaussian", 200, random_state=seed).X
-    assert "invented_loop" in kinds(check_embedding(X, CosineTSNE().fit_transform(X)))
+    assert "invented_loop" in kinds(
+        check_embedding(X, CosineTSNE(metric="cosine").fit_transform(X))
+    )
 
 
 def test_misplaced_rows_are_named():

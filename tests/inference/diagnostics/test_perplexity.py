@@ -14,7 +14,7 @@ from skmanifoldcheck.inference import PerplexitySweep, select_perplexity
 
 def test_the_papers_ring_shows_from_perplexity_12():
     X = make_paper_spectrum(random_state=0)
-    assert select_perplexity(X, [12, 20, 29]).ranges(n_loops=1) == [(12, 29)]
+    assert select_perplexity(X, [12, 20, 29], metric="cosine").ranges(n_loops=1) == [(12, 29)]
 
 
 def test_real_clusters_outlast_those_of_a_small_perplexity():
