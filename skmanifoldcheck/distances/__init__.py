@@ -9,7 +9,7 @@ from skmanifoldcheck.distances._kmeans import kmeans, kmeans_plusplus, nearest_c
 from skmanifoldcheck.distances._metrics import MetricTagsMixin, check_metric, metric_space
 from skmanifoldcheck.distances._search import Neighbors
 from skmanifoldcheck.distances._space import Landmarks, Metric, MetricSpace
-from skmanifoldcheck.distances._squared import squared_distances
+from skmanifoldcheck.distances._squared import read_only, squared_distances
 
 __all__ = [
     "MAX_COLUMNS",
@@ -25,5 +25,6 @@ __all__ = [
     "metric_space",
     "nearest_center",
     "principal_components",
+    "read_only",
     "squared_distances",
 ]

@@ -51,12 +51,13 @@ def principal_components(X: Table, n_components: int) -> Floats:
     bulk, wild = Bulk(X), wild_rows(X)
     limit = max(_MIN_FITTED_ROWS, _FITTED_ROWS_PER_COLUMN * X.shape[1])
     rows = distinct_rows(X, shuffle=True).first
-    rows = np.sort(rows[~wild[rows]][:limit])
+    rows = rows[~wild[rows]][:limit]
+    shuffled, rows = rows.argsort(), np.sort(rows)
     cost = X.nnz // X.shape[0] if sparse.issparse(X) else X.shape[1]
     known = _Centered(
         [bulk.offsets(X[rows[block]]) for block in row_blocks(len(rows), cost, 2**22)]
     )
-    basis = _leading_subspace(known, n_components)
+    basis = _leading_subspace(known, n_components, shuffled)
     scores = known.times(basis)
     _, spreads, turn = np.linalg.svd(np.linalg.qr(scores, mode="r"), full_matrices=False)
     turn = turn[spreads >= 1e-9 * spreads[0]][:n_components].T
@@ -82,6 +83,14 @@ class _Centered:
         self.mean = sum(block.sum(axis=0) for block in blocks) / self._stops[-1]
         self.shape = int(self._stops[-1]), len(self.mean)
 
+    def squared_lengths(self) -> Floats:
+        squares = [
+            (block * block).sum(axis=1) if sparse.issparse(block) else np.vecdot(block, block)
+            for block in self.blocks
+        ]
+        along = self.times(self.mean[:, None])[:, 0]
+        return np.concatenate(squares) - 2 * along - self.mean @ self.mean
+
     def times(self, axes: Floats) -> Floats:
         return np.vstack([block @ axes for block in self.blocks]) - self.mean @ axes
 
@@ -92,7 +101,7 @@ class _Centered:
         )
 
 
-def _leading_subspace(X: _Centered, size: int) -> Floats:
+def _leading_subspace(X: _Centered, size: int, shuffled: Indices) -> Floats:
     """Orthonormal columns that span the leading principal axes, exactly so if a side is short."""
     (n_rows, n_columns), mean = X.shape, X.mean
     short = max(200, 8 * size)
@@ -103,11 +112,14 @@ def _leading_subspace(X: _Centered, size: int) -> Floats:
         A = (sparse.vstack if sparse.issparse(X.blocks[0]) else np.vstack)(X.blocks)
         shifts = A @ mean - mean @ mean / 2
         scores = _leading_eigenvectors(A @ A.T - (shifts + shifts[:, None]), size)
-    else:  # subspace iteration
-        start = np.random.default_rng(0).uniform(-1, 1, (n_columns, size + min(size, 10)))
-        scores = _orthonormal(X.times(start))
-        del start
-        for _ in range(2 if size > 10 else 4):
+    else:
+        # Subspace iteration. Its start is dealt to the rows by their distances from the mean,
+        # and so is the same for any table with the same distances.
+        squares = X.squared_lengths()
+        order = np.lexsort((shuffled, np.round(squares / squares.max(), 9)))
+        scores = np.empty((n_rows, size + min(size, 10)))
+        scores[order] = np.random.default_rng(0).uniform(-1, 1, scores.shape)
+        for _ in range(3 if size > 10 else 5):
             scores = _orthonormal(X.times(X.transposed_times(scores)))
     return _orthonormal(X.transposed_times(scores))
 

@@ -6,6 +6,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.cluster import KMeans
 
 from skmanifoldcheck._rows import wild_rows
+from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import (
     euclidean_coordinates,
     kmeans,
@@ -77,3 +78,13 @@ def test_a_small_far_group_shows_among_more_rows_than_the_axes_are_learnt_from(f
     X[:30, 7] += 40
     scores = principal_components(form(X), 3)
     assert scores[:30, 0].min() > 5 * np.abs(scores[30:, 0]).max()
+
+
+def test_iterated_components_depend_on_the_distances_alone():
+    X = np.random.default_rng(0).normal(size=(260, 700))
+    X[7] = X[100]
+    narrow = compute_spectrum(X).isometric_rows(X)
+    assert narrow.shape == (260, 258)
+    np.testing.assert_array_equal(narrow[7], narrow[100])
+    first, second = (principal_components(A, 12) for A in (X, narrow))
+    np.testing.assert_allclose(first / first.std(), second / second.std(), atol=1e-7)
