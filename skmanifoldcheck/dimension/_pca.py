@@ -14,6 +14,7 @@ from skmanifoldcheck.dimension._remainder import (
     is_decorrelated,
     leads_with_signal,
     leaves_uneven_noise,
+    leaves_white_noise,
 )
 from skmanifoldcheck.dimension._spectrum import Spectrum
 from skmanifoldcheck.dimension._svd import centered_product
@@ -194,11 +195,10 @@ class GavishDonohoPCA(Projection):
         available, skip = len(spectrum.singular_values), self.skip_components
         check_number(self.min_components, "min_components", integer=True, low=0)
         check_number(skip, "skip_components", integer=True, low=0, high=available - 1)
-        rule, signal, count = self._find_signal(spectrum)
+        rule, (self._to_signal, self._from_signal), count = self._find_signal(spectrum)
         stop = min(max(count, skip + self.min_components), available)
 
         self._spectrum, self._kept = spectrum, slice(skip, stop)
-        self._to_signal, self._from_signal = signal_filter(spectrum, signal)
         self._keep(spectrum, self._kept)
         self.rank_, self.threshold_, self.beta_ = rule.rank, rule.threshold, rule.beta
         dropped = spectrum.explained_variance[stop:]
@@ -212,17 +212,20 @@ class GavishDonohoPCA(Projection):
             )
         return self
 
-    def _find_signal(self, spectrum: Spectrum) -> tuple[SignalRank, SignalRank, int]:
-        """The rule's answer, the signal to denoise to, and how many components hold that."""
+    def _find_signal(self, spectrum: Spectrum) -> tuple[SignalRank, tuple[Floats, Floats], int]:
+        """The rule's answer, the filter that denoises, and how many components hold the signal."""
         # Component scores differ in variance by design, so evening them out erases the signal.
         even = self.noise == "auto" and is_decorrelated(spectrum)
         rule = gavish_donoho_rank(spectrum, noise="white" if even else self.noise)
-        count = count_to_noise_floor(spectrum, rule.rank) if self.noise == "auto" else rule.rank
-        if count == rule.rank:
-            return rule, rule, count
+        if self.noise != "auto" or leaves_white_noise(spectrum, rule.rank):
+            return rule, signal_filter(spectrum, rule), rule.rank
         if not even and leaves_uneven_noise(spectrum, rule):
-            return rule, rule, rule.rank if leads_with_signal(spectrum, rule) else count
-        return rule, rule._replace(rank=count, column_weights=None), count
+            to_signal, loadings = signal_filter(spectrum, rule)
+            leads = leads_with_signal(spectrum, loadings)
+            count = rule.rank if leads else count_to_noise_floor(spectrum, rule.rank)
+            return rule, (to_signal, loadings), count
+        count = count_to_noise_floor(spectrum, rule.rank)
+        return rule, signal_filter(spectrum, rule._replace(rank=count, column_weights=None)), count
 
     def _score_units(self) -> Floats:
         if not self.whiten:

@@ -4,12 +4,14 @@ The Gavish-Donoho rule takes the median singular value for noise, which in a nar
 seldom is. So its rank is only the first count that is tried.
 """
 
+import itertools
+
 import numpy as np
 from scipy.special import chdtr, chdtrc
 
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.dimension._marchenko_pastur import known_noise_coefficient
-from skmanifoldcheck.dimension._rank import SignalRank, even_out, signal_filter
+from skmanifoldcheck.dimension._rank import SignalRank, even_out
 from skmanifoldcheck.dimension._spectrum import Spectrum
 from skmanifoldcheck.dimension._svd import short_svd
 
@@ -57,18 +59,23 @@ def leaves_uneven_noise(spectrum: Spectrum, signal: SignalRank) -> bool:
     return False
 
 
-def count_to_noise_floor(spectrum: Spectrum, least: int) -> int:
-    """The fewest components, from ``least`` on, that leave white noise or nothing."""
+def leaves_white_noise(spectrum: Spectrum, count: int) -> bool:
+    """Whether so many components leave white noise, or nothing."""
     spectrum = spectrum.distinct or spectrum
     values = spectrum.singular_values[: spectrum.numerical_rank] / spectrum.singular_values[0]
-    counts = range(least, len(values) - 1)  # one value alone is no floor
-    return next((k for k in counts if _is_noise_floor(values, k, spectrum)), len(values))
+    left = len(values) - count  # one value alone is no floor
+    return left <= 0 or (left > 1 and _is_noise_floor(values, count, spectrum))
 
 
-def leads_with_signal(spectrum: Spectrum, signal: SignalRank) -> bool:
+def count_to_noise_floor(spectrum: Spectrum, least: int) -> int:
+    """The fewest components, from ``least`` on, that leave white noise or nothing."""
+    return next(count for count in itertools.count(least) if leaves_white_noise(spectrum, count))
+
+
+def leads_with_signal(spectrum: Spectrum, loadings: Floats) -> bool:
     """Whether the leading components hold the signal, and not just the loudest columns."""
-    loadings = signal_filter(spectrum, signal)[1] / spectrum.singular_values[0]
-    held = loadings @ spectrum.components[: signal.rank].T
+    loadings = loadings / spectrum.singular_values[0]
+    held = loadings @ spectrum.components[: len(loadings)].T
     return bool(np.sum(held**2) >= _COVERED * np.sum(loadings**2))
 
 

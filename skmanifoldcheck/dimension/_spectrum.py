@@ -117,6 +117,10 @@ class Spectrum:
         if root is None or root.shape[1] != self.numerical_rank:
             return self.project(X, self.numerical_rank)
         top = self.singular_values[0]
+        if self.n_distinct < self.n_samples:  # copies stay exact copies
+            keys = _fingerprints(X, self.key_origin)
+            first = _first_of_each(keys)
+            root = root[first[keys[first].searchsorted(keys, side="right") - 1]]
         return root * (top * (np.linalg.norm(self.singular_values / top) / np.linalg.norm(root)))
 
     def log_density(self, X: Table, n_components: int) -> Floats:
@@ -245,7 +249,7 @@ def _check_shape(X: Table) -> None:
 
 
 def _fingerprints(X: Table, origin: Floats) -> Floats:
-    """A number for each row, by which a copy is known once the batch of its twin is gone."""
+    """A number for each row, by which `partial_fit` knows a copy whose twin's batch is gone."""
     weights = np.cos(np.arange(1, X.shape[1] + 1)) / X.shape[1]
     # Unlike BLAS, both of these sum equal rows in the same order wherever they stand.
     if sparse.issparse(X):

@@ -7,12 +7,15 @@ from scipy import linalg, sparse
 
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Table, unit_scale
+from skmanifoldcheck.dimension._scatter import scatter
 
 # A Gram matrix gives an eigenvalue this far below the largest to about nine digits.
 _GRAM_RANGE = 1e-7
 _SAFE_SQUARES = (1e-150, 1e150)
 # Up to this many leading axes cost little more than one; beyond, all are computed.
 _FEW_AXES = 100
+# Wider tables are the BLAS's, with its threads; smaller ones are not worth loading a kernel.
+_NARROW, _MANY_CELLS = 100, 2**21
 _BLOCK = 64  # columns that LAPACK is given room to work on at once
 
 
@@ -73,10 +76,13 @@ class WideAxes:
 
 def wide_svd(X: Table, origin: Floats, n_distinct: int) -> tuple[Floats, Floats | WideAxes, Floats]:
     """The singular values, axes and mean of a table that is no taller than wide."""
-    shifted = as_dense(X) - origin
-    unit = unit_scale(shifted)
-    shifted /= unit
-    offset = shifted.mean(axis=0)
+    shifted, unit = as_dense(X) - origin, 1.0
+    with np.errstate(over="ignore"):
+        safe = _SAFE_SQUARES[0] < np.vdot(shifted, shifted) < _SAFE_SQUARES[1]
+    if not safe:
+        unit = unit_scale(shifted)
+        shifted /= unit
+    offset = np.ones(len(shifted)) @ shifted / len(shifted)
     shifted -= offset
     mean, rank = origin + offset * unit, n_distinct - 1
     if rank:
@@ -122,13 +128,17 @@ def _gram(
 ) -> tuple[Floats, Floats]:
     """The centred columns' inner products and their means about ``origin``, in one pass."""
     n_rows, n_columns = X.shape
-    gram, total = np.zeros((n_columns, n_columns)), np.zeros(n_columns)
-    for block in _blocks(X):
-        shifted = block - origin if unit == 1 else block / unit - origin / unit
-        if axes is not None:
-            shifted = shifted @ axes.T
-        gram += shifted.T @ shifted
-        total += np.ones(len(shifted)) @ shifted
+    if unit == 1 and axes is None and n_columns <= _NARROW and n_rows * n_columns > _MANY_CELLS:
+        lower = np.tril(sum(scatter(block, origin) for block in _blocks(X, 2**17)))
+        gram, total = (lower + np.tril(lower, -1).T)[:-1, :-1], lower[-1, :-1]
+    else:
+        gram, total = np.zeros((n_columns, n_columns)), np.zeros(n_columns)
+        for block in _blocks(X, max(2**16, 4 * n_columns**2)):
+            shifted = block - origin if unit == 1 else block / unit - origin / unit
+            if axes is not None:
+                shifted = shifted @ axes.T
+            gram += shifted.T @ shifted
+            total += np.ones(len(shifted)) @ shifted
     return gram - np.outer(total, total / n_rows), total / n_rows
 
 
@@ -167,7 +177,7 @@ def as_dense(block: Table) -> Floats:
     return np.asarray(block.toarray() if sparse.issparse(block) else block, dtype=np.float64)
 
 
-def _blocks(X: Table) -> Iterator[Floats]:
+def _blocks(X: Table, n_cells: int) -> Iterator[Floats]:
     """Dense runs of rows: small enough for the cache, long enough for a fast product."""
-    for rows in row_blocks(X.shape[0], X.shape[1], budget=max(2**16, 4 * X.shape[1] ** 2)):
+    for rows in row_blocks(X.shape[0], X.shape[1], n_cells):
         yield as_dense(X[rows])

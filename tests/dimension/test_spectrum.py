@@ -52,6 +52,7 @@ def test_a_constant_table_is_refused(X):
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_a_tall_table_is_not_copied(dtype):
     X = R(3).normal(size=(100_000, 40)).astype(dtype)
+    GavishDonohoPCA(0.1).fit(X)  # compiling takes memory too
     tracemalloc.start()
     GavishDonohoPCA(0.1).fit(X)
     peak = tracemalloc.get_traced_memory()[1]
@@ -97,3 +98,14 @@ def test_the_leading_axes_of_a_wide_table_are_those_of_all_its_axes(copies):
     assert_allclose(spectrum.components[:5], theirs.components_, atol=1e-8)
     assert_allclose(spectrum.components @ spectrum.components.T, np.eye(len(X)), atol=1e-8)
     assert_allclose(pdist(spectrum.isometric_rows(X)), pdist(X), atol=1e-9)
+
+
+@pytest.mark.parametrize("n_columns", [1, 3, 7, 8, 9, 50])
+def test_the_kernel_for_long_tables_gives_the_same_spectrum(monkeypatch, n_columns):
+    X = np.random.default_rng(0).normal(size=(1003, n_columns)).cumsum(axis=1) + 1e6
+    plain = compute_spectrum(X)
+    monkeypatch.setattr("skmanifoldcheck.dimension._svd._MANY_CELLS", 0)
+    X.flags.writeable = False
+    fused = compute_spectrum(X)
+    assert_allclose(fused.singular_values, plain.singular_values, rtol=1e-11)
+    assert_allclose(fused.mean, plain.mean, rtol=1e-15)
