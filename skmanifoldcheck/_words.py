@@ -1,4 +1,4 @@
-"""Counts and lists in a sentence."""
+"""Counts, lists and the names of rows in a sentence."""
 
 from collections.abc import Iterable
 
@@ -14,3 +14,8 @@ def listed(items: Iterable[object], most: int = 8) -> str:
     if len(words) > most + 1:
         words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def named_row(noun: str, name: object) -> str:
+    """A name speaks for itself, but a number needs its noun: "Cheetah", "line 12", "id 186"."""
+    return f"{noun} {name}" if str(name).isdigit() else str(name)

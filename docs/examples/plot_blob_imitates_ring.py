@@ -27,7 +27,7 @@ for (left, middle, right), (name, X) in zip(axes, tables.items(), strict=True):
     longest = max(death - birth for birth, death in rips.diagrams_[1])
     print(f"{name}: longest cosine loop {longest:.2f}; loops {test.count}, p = {test.pvalue:.2g}")
 
-    plotting.MapDisplay.from_estimator(CosineTSNE().fit(X), ax=left)
+    plotting.MapDisplay.from_estimator(CosineTSNE(metric="cosine").fit(X), ax=left)
     plotting.PersistenceDiagramDisplay.from_estimator(rips, ax=middle)
     plotting.NullDisplay.from_result(test, ax=right)
     left.set_title(f"{name}: cosine t-SNE")

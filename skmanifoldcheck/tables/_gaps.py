@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from skmanifoldcheck._rows import wild_radii
-from skmanifoldcheck._words import counted, listed
+from skmanifoldcheck._words import counted, listed, named_row
 from skmanifoldcheck.tables._measurements import Measurements
 
 _CHEAP_SHARE = 0.05  # of the rows, whose loss is better than any guess
@@ -66,8 +66,8 @@ def drop_gaps(table: Measurements, *, may_drop_columns: bool) -> bool:
 
 def leave_out(table: Measurements, lost: np.ndarray, why: str) -> None:
     if lost.any():
-        names = map(str, table.row_names[table.rows[lost]])
-        which = listed((f"{table.row_noun} {n}" if n.isdigit() else n for n in names), 5)
+        names = table.row_names[table.rows[lost]]
+        which = listed((named_row(table.row_noun, name) for name in names), 5)
         verb = "was" if lost.sum() == 1 else "were"
         table.steps.append(f"{counted(lost.sum(), 'row')} {verb} left out {why}: {which}.")
         table.keep_rows(~lost)

@@ -11,7 +11,8 @@ from scipy import sparse
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices, Table
-from skmanifoldcheck.tables._names import NAMELESS_FIRST, pick_all
+from skmanifoldcheck.tables._names import pick_all
+from skmanifoldcheck.tables._roles import is_saved_index
 
 _SMALL_CELLS = 4_000_000
 _NARROW = 100
@@ -67,7 +68,7 @@ class Measurements:
     def row_noun(self) -> str:
         """What the rows' names are: a column's values, lines of a file, or plain row numbers."""
         noun = self.row_names.name
-        return "row" if noun in (None, NAMELESS_FIRST) else str(noun)
+        return "row" if noun is None or is_saved_index(str(noun)) else str(noun)
 
     def probe(self) -> Floats:
         """A dense sample of the rows, by which to judge the kind of values."""

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from skmanifoldcheck._words import listed
 from skmanifoldcheck.tables._cells import to_text
 
-NAMELESS_FIRST = "(index)"
+_NAMELESS_FIRST = "(index)"
 
 
 def distinct_names(names: Mapping[int, str]) -> dict[int, str]:
@@ -16,7 +16,7 @@ def distinct_names(names: Mapping[int, str]) -> dict[int, str]:
     has_header = any(names.values())
     positions: dict[str, int] = {}
     for j, name in names.items():
-        name = name or (NAMELESS_FIRST if has_header and not positions else f"column {j + 1}")
+        name = name or (_NAMELESS_FIRST if has_header and not positions else f"column {j + 1}")
         while name in positions:
             name = f"{name} (column {j + 1})"
         positions[name] = j

@@ -86,9 +86,13 @@ def is_map_name(name: str) -> bool:
     return bool(_MAP.fullmatch(name))
 
 
+def is_saved_index(name: str) -> bool:
+    return bool(_SAVED_INDEX.fullmatch(name))
+
+
 def names_rows(name: str) -> bool:
     """Whether the name is that of an index or identifier."""
-    return bool(_SAVED_INDEX.fullmatch(name)) or _reason_in_name(name) in (IDENTIFIERS, ROW_NUMBERS)
+    return is_saved_index(name) or _reason_in_name(name) in (IDENTIFIERS, ROW_NUMBERS)
 
 
 def _reason(column: Column) -> str | None:
@@ -108,7 +112,7 @@ def _reason(column: Column) -> str | None:
         if by_name in (IDENTIFIERS, CODES):
             return by_name
         is_counter = by_name == ROW_NUMBERS and _distinct(column.values)
-        if is_counter or _SAVED_INDEX.fullmatch(column.name):
+        if is_counter or is_saved_index(column.name):
             return ROW_NUMBERS
         if column.name.lower().endswith(_KEY_ENDINGS) and _orders_rows(column):
             return IDENTIFIERS

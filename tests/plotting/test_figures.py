@@ -139,7 +139,8 @@ def test_a_hidden_loop_is_drawn_open_with_its_ratio(ax):
 
 def test_the_dimension_is_read_at_the_marked_scale(ax):
     estimator = smc.MultiscaleID().fit(make_shape("ring", random_state=0).X)
-    (mark,) = plotting.DimensionDisplay.from_estimator(estimator, ax=ax).artists_.values()
+    level, mark = plotting.DimensionDisplay.from_estimator(estimator, ax=ax).artists_.values()
+    assert level.get_ydata()[0] == estimator.dimension_
     scales, dimensions = ax.lines[0].get_data()
     assert dimensions[scales == mark.get_xdata()[0]] == pytest.approx(1, abs=0.3)
 
@@ -158,3 +159,12 @@ def test_a_sweep_marks_its_best_perplexity(ax):
     *findings, best = plotting.PerplexityDisplay.from_result(sweep, ax=ax).artists_.values()
     assert best.get_xdata()[0] == sweep.best_perplexity
     assert sum(len(dots.get_offsets()) for dots in findings) == 2
+
+
+def test_a_tall_side_of_a_border_does_not_flatten_the_lower_peak():
+    rng = np.random.default_rng(0)
+    scores = np.r_[rng.normal(-3, 1, 100), rng.normal(3, 1, 5000)]
+    chart = plotting.BorderDisplay(scores, valley=(-1, 0)).chart()
+    bars = chart.marks[-1]
+    assert bars.heights[bars.edges[1:] < -1].max() > 0.4 * chart.y.limits[1]
+    assert "cut off" in chart.y.name

@@ -18,6 +18,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from skmanifoldcheck import ManifoldCheck
 from skmanifoldcheck.datasets import make_shape
+from skmanifoldcheck.metrics import neighbor_recall
 from skmanifoldcheck.report import Source
 from skmanifoldcheck.report.page import _document
 
@@ -148,6 +149,27 @@ def test_a_cluster_wears_the_colour_of_its_own_label_and_of_no_other():
         color for color, _ in label["styles"]
     }
     assert "2" in cluster["groups"][0]
+
+
+def test_unlabelled_rows_come_last_and_pieces_are_named_by_their_labels():
+    X, groups = blobs([60, 50, 40], 2)
+    colorings = page_of(X, np.choose(groups, ["b", None, "a"])).data["colorings"]
+    assert colorings["label"]["groups"] == ["a", "b", "(no label)"]
+    assert colorings["piece"]["groups"] == ["piece 0 (mostly b)", "piece 1", "piece 2 (mostly a)"]
+
+
+def test_lost_neighbours_are_counted_by_their_rank_in_the_data():
+    X = np.random.default_rng(0).normal(size=(200, 6))
+    kept = neighbor_recall(X, X[:, :2], n_neighbors=10)
+    assert f"{kept:.0%} of a row's 10 nearest" in page_of(X, embedding=X[:, :2]).text
+
+
+def test_groups_that_no_two_components_part_are_parted_in_their_view():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(400, 8)) * np.linspace(3, 1, 8)
+    labels = (X[:, 2:] / X[:, 2:].std(axis=0)).sum(axis=1) > 0
+    view = ManifoldCheck(False).fit(X, labels).report_.views["groups_elsewhere"]
+    assert np.mean(labels[cdist(*[view.coordinates] * 2).argsort(axis=1)[:, 1]] == labels) > 0.9
 
 
 def test_many_groups_are_parted_and_all_named_and_no_map_is_drawn_twice():

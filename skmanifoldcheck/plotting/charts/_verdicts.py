@@ -49,7 +49,8 @@ def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
             paths = np.array(
                 [_trace(mapped[rows], check.loops.angles[rows]) for rows in rings.rows]
             )
-            marks += _signed(paths, paths[:, 0], look, name)
+            halo = Lines(paths, color="#ffffff", width=3.2)  # the line runs among the rows
+            marks += [halo, *_signed(paths, paths[:, 0], look, name)]
         elif len(rings):
             marks += _circled(rings, axes, box, look, name)
     if len(joins := check.joins[check.joins.kind != "touch"]):
@@ -90,10 +91,11 @@ def _circled(
     circles = np.multiply.outer(
         places.radius.to_numpy(), np.column_stack([np.sin(turn), np.cos(turn)])
     )
-    paths = np.clip(
-        np.vstack(places.center)[:, None, axes] + circles, *box
-    )  # so as not to widen the view
-    return _signed(paths, paths[:, 0], look, name)
+    centers = np.vstack(places.center)[:, axes]
+    paths = np.clip(centers[:, None] + circles, *box)  # so as not to widen the view
+    # A sign would hide a small place, and on the rim of a large one it would point elsewhere.
+    is_large = places.radius.to_numpy() > 4 * _SIGN_RADIUS * np.max(box[1] - box[0])
+    return _signed(paths, np.where(is_large[:, None], centers, paths[:, 0]), look, name)
 
 
 def _signed(paths: Floats, spots: Floats, look: _Look, name: str) -> list[Mark]:

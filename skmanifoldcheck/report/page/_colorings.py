@@ -9,6 +9,7 @@ import numpy as np
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.plotting.charts import (
     BLUE,
+    GREY,
     PALE,
     SCALES,
     Dots,
@@ -24,6 +25,7 @@ from skmanifoldcheck.plotting.charts import (
 )
 from skmanifoldcheck.report._summary import Summary
 from skmanifoldcheck.report._views import side_view
+from skmanifoldcheck.tables import NO_LABEL
 
 LONG_TABLE = 20_000  # past this many rows, the page saves space
 _COLUMNS_OF_LONG_TABLE = 4
@@ -59,7 +61,7 @@ def _colorings(summary: Summary) -> Iterator[tuple[str, Coloring]]:
     if labels is not None and labels.dtype.kind == "f":
         yield "label", _on_scale(label_name, labels)
     elif labels is not None:
-        labelled = groups(labels, n_rows, MAX_LABELS)
+        labelled = _labelled(labels)
         yield (
             "label",
             _by_group(label_name, n_rows, labelled, shorten_all((g.name for g in labelled), 16)),
@@ -73,10 +75,7 @@ def _colorings(summary: Summary) -> Iterator[tuple[str, Coloring]]:
             ),
         )
     if len(check.gaps):
-        pieces = [
-            Group(f"piece {k}", np.flatnonzero(check.pieces == k), *group_style(k))
-            for k in range(check.pieces.max() + 1)
-        ]
+        pieces = list(_pieces(check.pieces, labelled))
         tags = [f"P{k}" for k in range(len(pieces))]
         yield "piece", _by_group("piece of the judged map", n_rows, pieces, tags, ("piece ", "P"))
     trust = SCALES["trustworthiness"]
@@ -113,7 +112,9 @@ def _on_scale(name: str, values: Floats, scale: Scale = SCALES["plain"]) -> Colo
     levels = np.column_stack([np.interp(places, range(len(stops)), part) for part in stops.T])
     styles = [(f"#{level.tobytes().hex()}", "o") for level in levels.round().astype(np.uint8)]
     keys = [] if known.all() else [legend_key(Dots([], [], name="no value", color=PALE))]
-    return Coloring(name, codes, styles, keys, ends=(number_text(low, 4), number_text(high, 4)))
+    decimals = 2 - int(np.floor(np.log10(high - low or 1)))
+    ends = number_text(round(float(low), decimals)), number_text(round(float(high), decimals))
+    return Coloring(name, codes, styles, keys, ends=ends)
 
 
 def _by_group(
@@ -137,6 +138,26 @@ def _by_group(
     return Coloring(name, codes, styles, keys, names, tags if len(tags) <= _MAX_TAGS else [])
 
 
+def _labelled(labels: np.ndarray) -> list[Group]:
+    """Rows without a label come last, in grey."""
+    known, unknown = np.flatnonzero(labels != NO_LABEL), np.flatnonzero(labels == NO_LABEL)
+    found = [g._replace(rows=known[g.rows]) for g in groups(labels[known], len(known), MAX_LABELS)]
+    return found + [Group(NO_LABEL, unknown, GREY, "X")] * bool(unknown.size)
+
+
+def _main_label(members: np.ndarray, labelled: list[Group]) -> Group | None:
+    """The label that most of some rows have, if there is one."""
+    named = (group for group in labelled[:MAX_LABELS] if group.name != NO_LABEL)
+    return next((g for g in named if 2 * members[g.rows].sum() > members.sum()), None)
+
+
+def _pieces(pieces: Indices, labelled: list[Group]) -> Iterator[Group]:
+    for number in range(pieces.max() + 1):
+        label = _main_label(pieces == number, labelled)
+        name = f"piece {number} (mostly {label.name})" if label else f"piece {number}"
+        yield Group(name, np.flatnonzero(pieces == number), *group_style(number))
+
+
 def _clusters(summary: Summary, labelled: list[Group]) -> list[Group]:
     """A cluster wears a label's style only if most of its rows have that label, and no larger
     cluster wears it. The others get styles that no label has."""
@@ -146,8 +167,7 @@ def _clusters(summary: Summary, labelled: list[Group]) -> list[Group]:
     found = []
     for number, name in enumerate(summary.cluster_names):
         members = clusters == number
-        own = (g for g in unworn if 2 * members[g.rows].sum() > members.sum())
-        label = next(own, None)
+        label = _main_label(members, unworn)
         unworn = [group for group in unworn if group is not label]
         style = (label.color, label.marker) if label else next(spare)
         found.append(Group(name, np.flatnonzero(members), *style))

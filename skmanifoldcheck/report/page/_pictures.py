@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import procrustes
 
 from skmanifoldcheck._validation import Floats, unit_scale
+from skmanifoldcheck._words import named_row
 from skmanifoldcheck.inference import EmbeddingCheck, Finding
 from skmanifoldcheck.plotting.charts import (
     INK,
@@ -24,7 +25,8 @@ from skmanifoldcheck.report._views import (
     side_view,
     view_of,
 )
-from skmanifoldcheck.report.page import _charts as charts
+from skmanifoldcheck.report.page import _detail as detail
+from skmanifoldcheck.report.page import _evidence as evidence
 from skmanifoldcheck.report.page._colorings import MAX_LABELS
 from skmanifoldcheck.report.page._figures import Figure, Plane, draw_map
 from skmanifoldcheck.report.page._payload import Payload
@@ -75,6 +77,8 @@ class Pictures:
         coloring = "plain" if coloring == "distortion" else coloring
         if not best.is_judged_map:
             better = self._checked(best.name, best.check, coloring)
+            if best.check.verdict == summary.verdict != "misleading":
+                better = better._replace(note="It scores higher, with the same verdict.")
             return [first, self._draw(better._replace(title=f"A better map: {better.title}"))]
         note = "It is no better: no map that was tried misleads less than the judged one."
         others = (self._tsne("euclidean"), self._components())
@@ -108,8 +112,8 @@ class Pictures:
             case "hidden_clusters":
                 return self._cluster_view(finding)
             case "clusters":
-                colors = [color for color, _ in self._payload.colorings["cluster"].styles]
-                return [*self._cluster_view(finding), *charts.borders(summary, colors)]
+                borders = evidence.borders(summary, self._payload.colorings["cluster"])
+                return [*self._cluster_view(finding), *borders]
             case "hidden_loop":
                 return self._new(map(self._loop, check.hidden_loops[:_MAX_HOLES]), is_hidden=True)
             case "loops":
@@ -118,10 +122,13 @@ class Pictures:
                 return self._new(map(self._void, range(min(check.voids.count, _MAX_HOLES))))
             case "fold":
                 return self._new([self._fold(finding)])
+            case "groups_elsewhere" if better := self._parting_labels_better(finding):
+                self._seen_in.append(better)
+                return []
             case "ring_of_directions" | "groups_elsewhere" if view := view_of(summary, finding):
                 points = self._of_shown(view.coordinates)
                 return self._new([Plane(view.caption, points, view.axis_names, self._usual)])
-        return charts.of_finding(summary, finding)
+        return evidence.of_finding(summary, finding)
 
     def coloring_of(self, finding: Finding) -> str | None:
         """The colouring that makes a finding visible in every map."""
@@ -133,7 +140,7 @@ class Pictures:
         return key if key in self._payload.colorings else None
 
     def components(self) -> list[Figure]:
-        return charts.components(self._summary)
+        return detail.components(self._summary)
 
     def second_opinions(self) -> list[Figure]:
         """The paper's maps, and the rows as curves."""
@@ -141,13 +148,13 @@ class Pictures:
             metric for metric, name in _TSNE_NAMES.items() if name != self._summary.best.name
         ]
         planes = [self._components(), *map(self._tsne, metrics)]
-        return [*self._new(planes), charts.andrews(self._summary, self._payload.colorings)]
+        return [*self._new(planes), detail.andrews(self._summary, self._payload.colorings)]
 
     def persistence(self) -> list[Figure]:
-        return charts.persistence(self._summary)
+        return detail.persistence(self._summary)
 
     def circle(self) -> list[Figure]:
-        return [charts.circle(self._summary)]
+        return [detail.circle(self._summary)]
 
     def _twin_of(self, plane: Plane) -> str | None:
         """The title of a drawn map that is this one but for a turn, a flip or a change of scale."""
@@ -217,7 +224,7 @@ class Pictures:
             if finding.kind == "driving_rows":
                 rows = list(finding.rows[:_MAX_NAMED_ROWS])
                 names = shorten_all(map(str, summary.row_names[rows]))
-                texts = [f"{shorten(summary.source.row_noun)} {name}" for name in names]
+                texts = [named_row(shorten(summary.source.row_noun), name) for name in names]
                 yield Tags(summary.check.embedding[rows, :2], texts, color=INK)
 
     def _components(self) -> Plane:
@@ -230,7 +237,7 @@ class Pictures:
 
     def _tsne(self, metric: str) -> Plane:
         points = self._of_shown(self._summary.paper.maps[metric])
-        return Plane(f"t-SNE, {charts.METRIC_NAMES[metric]}", points, TSNE_AXES, self._usual)
+        return Plane(f"t-SNE, {detail.METRIC_NAMES[metric]}", points, TSNE_AXES, self._usual)
 
     def _cluster_view(self, finding: Finding) -> list[Figure]:
         """A view of the clusters, if it parts them better than every map so far."""
@@ -245,6 +252,17 @@ class Pictures:
         flat = view.axis_names == DIRECTIONS
         points = summary.check.clusters.plane if flat else self._of_shown(view.coordinates)
         return [self._draw(Plane(view.caption, points, view.axis_names, "cluster"))]
+
+    def _parting_labels_better(self, finding: Finding) -> str | None:
+        """A drawn map, not the judged one, that parts the labels better than the finding's view."""
+        view, labels = view_of(self._summary, finding), self._summary.labels
+        assert view is not None and labels is not None
+        for title, points in list(self._drawn.items())[1:]:
+            placed = np.isfinite(points[:, 0])
+            own = labels[self._summary.shown][placed]
+            if parts_better(points[placed], view.coordinates[placed], own):
+                return title
+        return None
 
     def _loop(self, number: int) -> Plane:
         loops = self._summary.check.loops

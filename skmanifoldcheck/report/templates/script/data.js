@@ -19,7 +19,8 @@ function svgElement(tag, attributes = {}, ...children) {
 }
 
 function rowName(row) {
-  return `${data.rowNoun} ${table.row[row]}`;
+  const name = String(table.row[row]);
+  return /^\d+$/.test(name) ? `${data.rowNoun} ${name}` : name;
 }
 
 function describe(row) {

@@ -1,6 +1,6 @@
-"""The dimension by scale, and a map's distances against the data's."""
+"""A map's distances against the data's."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -8,62 +8,18 @@ from numpy.typing import ArrayLike
 
 from skmanifoldcheck._validation import Seed, Table, check_table, make_rng, unit_scale
 from skmanifoldcheck.distances import metric_space
-from skmanifoldcheck.plotting._display import ChartDisplay, EstimatorDisplay
+from skmanifoldcheck.plotting._display import ChartDisplay
 from skmanifoldcheck.plotting.charts import (
     RED,
     Axis,
     Chart,
     Dots,
     Line,
-    Mark,
-    Rule,
     marker_area,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-
-@dataclass(eq=False, repr=False)
-class DimensionDisplay(EstimatorDisplay):
-    """The dimension that neighbourhoods of growing size suggest.
-
-    Small ones see noise and large ones see curvature; the dimension is read between.
-    `from_estimator` takes a :class:`~skmanifoldcheck.MultiscaleID`.
-
-    Parameters
-    ----------
-    scales : array-like of shape (n_scales,)
-        The rows in a neighbourhood.
-    dimensions : array-like of shape (n_scales,)
-        The dimension at each scale.
-    scale : int, optional
-        The scale at which the dimension was read, if there is one.
-
-    Examples
-    --------
-    >>> from skmanifoldcheck.plotting import DimensionDisplay
-    >>> list(DimensionDisplay([10, 20, 40], [5, 1, 2], scale=20).plot().artists_)
-    ['Read at 20 rows']
-    """
-
-    scales: ArrayLike
-    dimensions: ArrayLike
-    _: KW_ONLY
-    scale: int | None = None
-
-    @classmethod
-    def _read(cls, estimator: Any) -> dict[str, Any]:
-        curve = {"scales": estimator.scales_, "dimensions": estimator.dimensions_}
-        return curve | {"scale": estimator.scale_}
-
-    def chart(self) -> Chart:
-        marks: list[Mark] = [Line(self.scales, self.dimensions), Dots(self.scales, self.dimensions)]
-        if self.scale is not None:
-            marks.append(Rule(self.scale, name=f"Read at {self.scale:,} rows"))
-        limits = 0, 1.1 * np.max(self.dimensions, initial=1)
-        y = Axis("Dimension seen at that scale", limits=limits, kind="count")
-        return Chart(marks, Axis("Rows in a neighbourhood", kind="log"), y)
 
 
 @dataclass(eq=False, repr=False)
