@@ -20,12 +20,16 @@ Table: TypeAlias = Any  # an array, a frame, nested lists or a sparse matrix
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 Fit = TypeVar("Fit", bound=Callable[..., Any])
 
+_PROBES = np.random.default_rng(0).random(64)  # shares of the way down a table
+
 
 def check_table(
     X: Table, *, name: str = "X", min_rows: int = 1, accept_sparse: bool = False
 ) -> Table:
     """Return X as a finite, C-ordered float64 array, or as CSR if it is sparse and may be."""
-    return _converted(X, name, min_rows, accept_sparse, np.float64)
+    table = _converted(X, name, min_rows, accept_sparse, np.float64)
+    _check_finite(table, name)
+    return table
 
 
 def validate_table(
@@ -36,8 +40,12 @@ def validate_table(
     min_rows: int = 1,
     accept_sparse: bool = False,
     keep_float32: bool = False,
+    finite: bool = True,
 ) -> Table:
-    """As `check_table`, and record (``reset``) or compare the estimator's columns."""
+    """As `check_table`, and record (``reset``) or compare the estimator's columns.
+
+    Without ``finite``, the caller must notice NaN and infinity in its own pass over the table.
+    """
     worker_count(getattr(estimator, "n_jobs", None))
     # A frame's names are compared first, since a misnamed column often comes filled with NaN.
     named = hasattr(X, "columns")
@@ -45,6 +53,8 @@ def validate_table(
         validate_data(estimator, X, reset=reset, skip_check_array=True)
     dtype = (np.float64, np.float32) if keep_float32 else np.float64
     table = _converted(X, "X", min_rows, accept_sparse, dtype)
+    if finite:
+        _check_finite(table, "X")
     if not named:
         validate_data(estimator, table, reset=reset, skip_check_array=True)
     return table
@@ -82,8 +92,7 @@ def _converted(X: Table, name: str, min_rows: int, accept_sparse: bool, dtype: A
         and X.size
         and len(X) >= min_rows
     ):
-        _check_finite(X, name)  # scikit-learn's checks would outlast a small fit
-        return np.ascontiguousarray(X)
+        return np.ascontiguousarray(X)  # scikit-learn's checks would outlast a small fit
     if np.ma.isMaskedArray(X) and np.ma.is_masked(X):  # conversion would drop the mask
         row = np.argwhere(X.mask)[0, 0]
         raise ValueError(f"{name} has a masked value in row {row}; drop or impute it.")
@@ -106,7 +115,6 @@ def _converted(X: Table, name: str, min_rows: int, accept_sparse: bool, dtype: A
     if sparse.issparse(X) and not X.has_canonical_format:
         X = X.copy()  # scipy would otherwise tidy the caller's matrix in place
         X.sum_duplicates()
-    _check_finite(X, name)
     return X
 
 
@@ -192,7 +200,8 @@ def centered(X: Floats) -> Floats:
 
 def precision_of(X: Table) -> float:
     """The relative round-off of X's numbers: fractions that all fit float32 were stored in it."""
-    rows = X[:: -(-X.shape[0] // 64)]
+    n_rows = X.shape[0]
+    rows = X if n_rows <= len(_PROBES) else X[(_PROBES * n_rows).astype(np.intp)]
     probe = rows.data if sparse.issparse(rows) else rows
     with np.errstate(over="ignore"):
         single = np.all(probe == probe.astype(np.float32)) and np.any(probe % 1)
