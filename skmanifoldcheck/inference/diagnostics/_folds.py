@@ -1,7 +1,8 @@
 """Whether a map lays separate layers of the data on top of each other.
 
-A projection of a filled shape may pile rows deep, but leaves no empty space among those at one
-spot. Layers do. Rows must come in random order, as only the first are probed.
+A projection of a filled shape may pile rows deep, but what lies between two rows at one spot is
+drawn at that spot too. Between two layers lies empty space, or a crease that is drawn elsewhere.
+Rows must come in random order, as only the first are probed.
 """
 
 import numpy as np
@@ -14,55 +15,48 @@ from skmanifoldcheck.distances import metric_space
 MAX_PROBES = 600
 N_PAIRED = 5  # neighbours in the map that each probed row is paired with
 _DEPTH_STRETCH = 2  # parts thin layers on few rows; a filled cloud stays filled
-_FAR = 3  # times the reach of their own neighbours: rows this far apart share none
-_SPOT = 32  # rows at one spot of the map: enough to see two layers, and still local
-_BANKS = (4, 8, 14)  # rows on either side of a gap whose spacing it is compared with
-_CHANCE = 5e-4  # of such a gap among evenly scattered rows
-_APART = 0.84  # of the variance, between two layers; the halves of an even spread have 0.75
-_MIN_DEPTH = 0.15  # of a spot's variance in the data; less is noise
-_N_AGREEING = 5  # of three times as many spots around: chance gaps are scattered, layers are not
+MAX_CREASE_ROWS = 1200  # among more, a spot is so small that a slight bend would pass for a crease
+_MAX_SPOTS = 300
+_SPOT = 30  # rows at one spot of the map: enough to see two layers, and still local
+_N_WITNESSES = 8  # the rows nearest to a place in the data, which say where it is drawn
+_N_POOLED = 15  # spots side by side: a crease shows in all of them, and chance does not
+_MINGLED = 0.3  # of the neighbours are of the other layer; side by side, under half as many are
+_CREASED = 0.64  # a clean crease scores 1, and a filled shape about 0.35
 
 
-def hollow_pairs(points: Floats, plane: Floats, linear: bool) -> Indices:
+def hollow_pairs(points: Floats, plane: Floats) -> Indices:
     """The map's neighbours that have empty space between them in the data.
 
     This finds thin layers, however many. Those under a flat map are also sought in the three
-    leading components at a common scale.
+    leading components at a common scale, where noise in other columns does not fill the space.
     """
     if len(points) <= 2 * N_PAIRED:
         return np.zeros((0, 2), dtype=np.intp)
-    views = [(points, plane, linear)]
+    views = [(points, plane)]
     if plane.shape[1] == 2 and (spectrum := compute_spectrum(points)).numerical_rank > 2:
         solid = spectrum.project(points, 3) / spectrum.singular_values[:3]
-        views.append((solid * [1, 1, _DEPTH_STRETCH], whitened(plane), True))
+        views.append((solid * [1, 1, _DEPTH_STRETCH], whitened(plane)))
     return max((_hollow_pairs(*view) for view in views), key=len)
 
 
-def _hollow_pairs(points: Floats, plane: Floats, linear: bool) -> Indices:
-    """Pairs whose midpoint is far from all other rows, or among rows that are drawn elsewhere."""
-    tree, space = KDTree(plane), metric_space(points)
-    near = tree.query(plane[:MAX_PROBES], N_PAIRED + 1)[1]
-    pairs = np.c_[np.repeat(near[:, 0], N_PAIRED), near[:, 1:].ravel()]
+def _pairs(tree: KDTree) -> Indices:
+    near = tree.query(tree.data[:MAX_PROBES], N_PAIRED + 1)[1]
+    return np.c_[np.repeat(near[:, 0], N_PAIRED), near[:, 1:].ravel()]
+
+
+def _hollow_pairs(points: Floats, plane: Floats) -> Indices:
+    """Pairs whose midpoint is farther from all other rows than their own neighbours are."""
+    space, pairs = metric_space(points), _pairs(KDTree(plane))
     ends, places = np.unique(pairs, return_inverse=True)
-    own = space.query(points[ends], N_PAIRED + 1)
-    reach = own.distances[:, -1][places].max(axis=1)
-    lengths = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
+    reach = space.query(points[ends], N_PAIRED + 1).distances[:, -1][places].max(axis=1)
     # A midpoint's clearance is at most the pair's length, or a neighbour would be nearer.
-    is_long = lengths > reach
-    if not is_long.any():
-        return pairs[is_long]
-    pairs, places, reach, lengths = (a[is_long] for a in (pairs, places, reach, lengths))
+    is_long = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1) > reach
+    pairs, reach = pairs[is_long], reach[is_long]
+    if not len(pairs):
+        return pairs
     nearest, distances = space.query(points[pairs].mean(axis=1), 3)
     is_other = (nearest != pairs[:, :1]) & (nearest != pairs[:, 1:])
-    is_hollow = np.where(is_other, distances, np.inf).min(axis=1) > reach
-    if not linear:
-        spot = tree.query(plane[ends], [min(_SPOT, len(plane) // 3)])[0]
-        # A row that has left its own neighbours behind is a stray, and no layer.
-        is_home = np.linalg.norm(plane[own.indices] - plane[ends, None], axis=2) <= spot
-        is_layer = (is_home[:, 1:].mean(axis=1) > 0.5)[places].all(axis=1)
-        away = np.linalg.norm(plane[nearest] - plane[pairs[:, :1]], axis=2) > spot[places[:, 0]]
-        is_hollow |= is_layer & away.all(axis=1) & (lengths > _FAR * reach)
-    return pairs[is_hollow]
+    return pairs[np.where(is_other, distances, np.inf).min(axis=1) > reach]
 
 
 def whitened(plane: Floats) -> Floats:
@@ -72,73 +66,58 @@ def whitened(plane: Floats) -> Floats:
     return spectrum.project(plane, rank) / spectrum.singular_values[:rank]
 
 
-def layered_spots(points: Floats, smooth: Floats, plane: Floats) -> Indices:
-    """The rows of each spot of the map that holds two mingled layers.
+def creased_pairs(points: Floats, smooth: Floats, plane: Floats) -> Indices:
+    """The map's neighbours in two layers that meet, in the data, at rows that are drawn elsewhere.
 
-    This finds thick layers, and those in many noisy columns, where no midpoint is empty.
-    ``smooth`` holds the mean of each point's neighbours.
+    No space need be empty, so this finds a noisy cluster that is folded on itself. ``smooth`` holds
+    the mean of each point's neighbours.
     """
-    size = min(_SPOT, len(plane) // 3)
-    if size < 2 * min(_BANKS) + 2:
+    size = min(_SPOT, len(plane) // 4)
+    if size < _N_WITNESSES:
         return np.zeros((0, 2), dtype=np.intp)
-    spots = KDTree(plane).query(plane[:MAX_PROBES], size)[1]
-    places, offsets = (a - a.mean(axis=1, keepdims=True) for a in (plane[spots], smooth[spots]))
-    depths = _depths(offsets, places)
-    chance, is_above = _widest_gap(depths)
-    direction = depths[:, None] @ offsets
-    is_deep = (direction**2).sum(axis=(1, 2)) > _MIN_DEPTH * (offsets**2).sum(axis=(1, 2))
-    # Smoothing also draws evenly spread rows into clumps, so the rows themselves must agree.
-    is_deep &= _share_between((points[spots] @ direction.mT)[..., 0], is_above) > _APART
-    layered = (chance < _CHANCE) & is_deep & _are_mingled(places, is_above)
-    probes = plane[: len(spots)]
-    around = KDTree(probes).query(probes, min(_N_AGREEING * 3, len(probes)))[1]
-    layered &= layered[around].sum(axis=1) >= _N_AGREEING
-    return spots[layered]
+    tree, probes = KDTree(plane), plane[:_MAX_SPOTS]
+    distances, spots = tree.query(probes, size)
+    centers = plane[spots].mean(axis=1, keepdims=True)
+    depths = _depths(smooth[spots], plane[spots] - centers)
+    weights = np.stack([depths, -depths], axis=1).clip(np.finfo(float).tiny)
+    layers = weights / weights.sum(axis=2, keepdims=True) @ points[spots]
+
+    space = metric_space(points)
+    top, bottom, middle = (
+        plane[space.query(place, _N_WITNESSES).indices] - centers
+        for place in (layers[:, 0], layers[:, 1], layers.mean(axis=1))
+    )
+    # Beyond the spot, a row gives only its direction, so that no far stray outweighs the others.
+    lengths = np.maximum(np.linalg.norm(middle, axis=2), distances[:, -1:])
+    way = (middle / (lengths[..., None] + np.finfo(float).tiny)).mean(axis=1, keepdims=True)
+    ahead = np.sign(middle @ way.mT - way @ np.concatenate([top, bottom], axis=1).mT)
+    chances = (1 + ahead.mean(axis=(1, 2))) / 2  # the Mann-Whitney statistic
+    # A map that only bends a filled shape draws part of its middle at the spot itself.
+    scores = chances - _share_between(points[spots], layers) / 2
+    around = KDTree(probes).query(probes, _N_POOLED)[1]
+    creased = np.flatnonzero(scores[around].mean(axis=1) > _CREASED)
+
+    sides = np.zeros((len(creased), len(plane)), dtype=np.int8)
+    np.put_along_axis(sides, spots[creased], np.sign(depths[creased]), axis=1)
+    pairs = _pairs(tree)
+    alike = sides[:, pairs[:, 0]] * sides[:, pairs[:, 1]]
+    are_mingled = np.sum(alike < 0, axis=1) > _MINGLED * np.count_nonzero(alike, axis=1)
+    return pairs[alike[are_mingled].sum(axis=0) < 0]
 
 
-def _depths(offsets: Floats, places: Floats) -> Floats:
-    """In each spot, the leading component of what the map does not explain, at unit length."""
-    tiny = np.finfo(float).tiny
-    axes = np.linalg.qr(places)[0]
+def _share_between(points: Floats, layers: Floats) -> Floats:
+    """The share of each spot's rows in the middle half of the way between its two layers."""
+    axes = layers[:, :1] - layers[:, 1:]
+    heights = (points - layers.mean(axis=1, keepdims=True)) @ axes.mT
+    return (4 * np.abs(heights) < axes @ axes.mT).mean(axis=(1, 2))
+
+
+def _depths(points: Floats, places: Floats) -> Floats:
+    """In each spot, the leading component of what the map does not explain."""
+    axes, offsets = np.linalg.qr(places)[0], points - points.mean(axis=1, keepdims=True)
     residuals = offsets - axes @ (axes.mT @ offsets)
     gram = residuals @ residuals.mT
     for _ in range(4):  # the 16th power, which leaves little but the leading component
-        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None] + tiny
+        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None] + np.finfo(float).tiny
         gram = gram @ gram
-    depths = gram[np.arange(len(gram)), np.einsum("sii->si", gram).argmax(axis=1)]
-    return depths / (np.linalg.norm(depths, axis=1, keepdims=True) + tiny)
-
-
-def _widest_gap(depths: Floats) -> tuple[Floats, np.ndarray]:
-    """The chance of each spot's most telling gap, and which of its rows lie above that gap.
-
-    Of m + 1 spacings between evenly scattered rows, one takes a share t of their sum or more with
-    the chance (1 - t) ** m.
-    """
-    ranked, size = np.sort(depths, axis=1), depths.shape[1]
-    below = np.arange(min(_BANKS), size - 1 - min(_BANKS))
-    widths = ranked[:, below + 1] - ranked[:, below]
-    chances = np.ones_like(widths)
-    for bank in _BANKS:
-        low, high = np.maximum(below - bank, 0), np.minimum(below + 1 + bank, size - 1)
-        spans = ranked[:, high] - ranked[:, low] + 1e-6
-        chances = np.minimum(chances, (1 - widths / spans) ** (high - low - 1))
-    cuts = np.take_along_axis(ranked, below[chances.argmin(axis=1), None], axis=1)
-    return chances.min(axis=1), depths > cuts
-
-
-def _share_between(values: Floats, is_above: np.ndarray) -> Floats:
-    """The share of each spot's variance that lies between its two sides."""
-    values, sides = (a - a.mean(axis=1, keepdims=True) for a in (values, is_above))
-    norms = (values**2).sum(axis=1) * (sides**2).sum(axis=1)
-    return (values * sides).sum(axis=1) ** 2 / (norms + np.finfo(float).tiny)
-
-
-def _are_mingled(places: Floats, is_above: np.ndarray) -> np.ndarray:
-    """Whether a row's nearest in the map is of the other layer, half as often as by chance."""
-    lengths = (places**2).sum(axis=2)
-    squares = lengths[:, None] - 2 * places @ places.mT
-    np.einsum("sii->si", squares)[:] = np.inf
-    nearest = np.take_along_axis(is_above, squares.argmin(axis=2), axis=1)
-    share = is_above.mean(axis=1)
-    return (nearest != is_above).mean(axis=1) >= share * (1 - share)
+    return gram[np.arange(len(gram)), np.einsum("sii->si", gram).argmax(axis=1)]

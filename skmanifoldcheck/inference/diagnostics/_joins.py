@@ -17,6 +17,7 @@ _MAX_PROBES = 500  # of each cluster
 _EXCUSED = 0.15  # the most that the data's own mingling excuses: noise may hide a clean gap
 _OVERLAP = 0.2  # of a cluster's neighbours; two equal clusters that coincide have 0.5
 _TOUCH = 0.02
+_HOLLOW = 0.02  # of the pairs; chance leaves fewer hollow
 _LOPSIDED = 0.35  # a row's offset from the nearest fifth of its cluster; at an edge it is 0.5
 
 
@@ -103,39 +104,35 @@ def fold_joins(
     """
     places = reference.distinct[reference.distinct < len(reference.rows)]
     rows, points = reference.rows[places], reference.points[places]
-    labels, n_probes = reference.clusters.labels[rows], min(len(rows), folds.MAX_PROBES)
+    plane, labels = Y[rows], reference.clusters.labels[rows]
     explained = np.zeros((reference.clusters.count,) * 2, dtype=bool)
     for join in known:
         explained[join.a, join.b] = explained[join.b, join.a] = join.kind == "clusters"
+    on_fringe = _on_fringe(plane, labels)
 
-    on_fringe = _on_fringe(Y[rows], labels)
+    def unexplained(pairs: Indices) -> Indices:
+        a, b = labels[pairs.T]
+        return pairs[~(explained[a, b] | (a != b) & on_fringe[pairs].any(axis=1))]
 
-    def unexplained(sets: Indices) -> Indices:
-        own, others = labels[sets[:, :1]], labels[sets]
-        at_edge = (own != others).any(axis=1) & (on_fringe[sets].mean(axis=1) >= 0.5)
-        return sets[~(explained[own, others].any(axis=1) | at_edge)]
-
-    pairs = unexplained(folds.hollow_pairs(points, Y[rows], linear))
-    smooth = reference.smooth_points[places]
-    spots = unexplained(folds.layered_spots(points, smooth, Y[rows]))
-    shares = len(pairs) / folds.N_PAIRED / n_probes, len(spots) / n_probes
-    by_chance = max(0.02, 3 / len(rows)), max(0.01, 8 / len(rows))
-    probes = [
-        sets[:, 0]
-        for sets, share, most in zip((pairs, spots), shares, by_chance, strict=True)
-        if share > most
-    ]
-    if not probes:
-        return [], shares[0]
+    pairs, n_probes = (
+        unexplained(folds.hollow_pairs(points, plane)),
+        min(len(rows), folds.MAX_PROBES),
+    )
+    hollow_share = len(pairs) / folds.N_PAIRED / n_probes
+    if hollow_share <= max(_HOLLOW, 3 / len(rows)):
+        pairs = pairs[:0]
+    if not linear:  # a projection draws what lies between two rows between them
+        first = slice(folds.MAX_CREASE_ROWS)
+        smooth = reference.smooth_points[places[first]]
+        pairs = np.r_[pairs, unexplained(folds.creased_pairs(points[first], smooth, plane[first]))]
 
     joins = []
-    for probed, around in _places(Y[rows], np.unique(np.concatenate(probes)), n_probes):
-        sizes = np.bincount(labels[around], minlength=1)
-        layers = np.argsort(-sizes, kind="stable")[: 1 + (np.sum(5 * sizes > len(around)) > 1)]
-        why = "The rows at this place form layers, with empty space between them in the data."
-        share = probed / n_probes
-        joins.append(_join("fold", layers.min(), layers.max(), share, rows[around], Y, why))
-    return joins, shares[0]
+    for at in _places(plane, np.unique(pairs[:, 0]), n_probes):
+        sizes = np.bincount(labels[at])
+        layers = np.argsort(-sizes, kind="stable")[: 1 + (np.sum(5 * sizes > len(at)) > 1)]
+        why = "What lies between the rows at this place, in the data, is empty or drawn elsewhere."
+        joins.append(_join("fold", min(layers), max(layers), len(at) / len(rows), rows[at], Y, why))
+    return joins, hollow_share
 
 
 def _on_fringe(plane: Floats, labels: Indices) -> np.ndarray:
@@ -148,13 +145,16 @@ def _on_fringe(plane: Floats, labels: Indices) -> np.ndarray:
     return on_fringe
 
 
-def _places(plane: Floats, probes: Indices, n_probes: int) -> Iterator[tuple[int, Indices]]:
-    """Probes whose surroundings meet: how many they are, and those rows. The largest come first."""
-    k = min(len(plane), _N_NEIGHBORS * round(2 * len(plane) / n_probes))
-    around = KDTree(plane).query(plane[probes], k)[1]
-    ties = np.ones(around.size), (np.repeat(probes, k), around.ravel())
-    place = connected_components(sparse.csr_array(ties, (len(plane),) * 2))[1][probes]
-    names, sizes = np.unique(place, return_counts=True)
-    for i in np.argsort(-sizes, kind="stable"):
-        if 5 * sizes[i] >= sizes.max():  # far smaller places may be chance
-            yield int(sizes[i]), np.unique(around[place == names[i]])
+def _places(plane: Floats, layered: Indices, n_probes: int) -> Iterator[Indices]:
+    """The rows at each set of layered probes that lie side by side, the largest set first."""
+    if not len(layered):
+        return
+    tree = KDTree(plane[:n_probes])
+    around = tree.query(plane[layered], 2 * _N_NEIGHBORS)[1]
+    ties = np.ones(around.size), (np.repeat(layered, around.shape[1]), around.ravel())
+    sets = np.full(n_probes, -1)
+    sets[layered] = connected_components(sparse.csr_array(ties, (n_probes,) * 2))[1][layered]
+    sizes, of_rows = np.bincount(sets[layered]), sets[tree.query(plane)[1]]
+    for place in np.argsort(-sizes, kind="stable"):
+        if sizes[place] >= max(sizes.max() / 5, _N_NEIGHBORS):  # far smaller places may be chance
+            yield np.flatnonzero(of_rows == place)

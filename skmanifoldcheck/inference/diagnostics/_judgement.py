@@ -247,8 +247,8 @@ class Evidence:
             finding = Finding(
                 "fold",
                 "The plot folds the data: separate layers lie on top of each other in it.",
-                f"At {counted(len(folds), 'place')}, holding {share:.0%} of the rows, neighbours "
-                "in the plot have empty space between them in the data.",
+                f"At {counted(len(folds), 'place')}, holding {share:.0%} of the rows, what lies "
+                "between the plot's neighbours in the data is empty space, or is drawn elsewhere.",
                 "Look at the layers from the side, or in three dimensions.",
                 _union(fold.rows for fold in folds),
             )

@@ -266,3 +266,12 @@ def test_maps_are_ranked_with_a_reason():
         compare_embeddings(X, {"short": Y[1:]})
     with pytest.raises(ValueError, match="dict of maps"):
         compare_embeddings(X, Y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_noisy_cluster_folded_on_itself_is_found_and_a_bent_one_is_not(seed):
+    X = np.random.default_rng(seed).normal(size=(500, 12)) * [2, 1.5, *[1] * 10]
+    check = check_embedding(X, np.c_[np.abs(X[:, 0]), X[:, 1]])
+    assert kinds(check)[0] == "fold"
+    assert np.median(np.abs(X[list(check.findings[0].rows), 0])) > 1  # away from the crease
+    assert check_embedding(X, np.arcsinh(X[:, :2])).verdict == "incomplete"
