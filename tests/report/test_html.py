@@ -193,12 +193,17 @@ def test_of_two_loops_the_hidden_one_is_drawn():
     assert page.maps("loops") == []
 
 
-def test_a_void_is_a_ring_in_its_slice():
-    page = page_of(make_shape("sphere", 600, random_state=0).X)
+@pytest.mark.parametrize("bend", [0, 1.3])
+def test_a_void_is_a_ring_in_its_slice_however_its_shell_bends(bend):
+    X, rng = make_shape("sphere", 900, noise=0, random_state=0).X, np.random.default_rng(1)
+    page = page_of(
+        np.sin(bend * X @ rng.normal(size=(3, 30)) + rng.uniform(0, 6, 30)) if bend else X
+    )
     (drawn,) = (each for each in page.data["maps"] if -1 in each["emphasis"])
     dots = dots_of(drawn, page.data)[np.array(drawn["emphasis"]) >= 0]
-    radii = np.linalg.norm(dots - (dots.min(axis=0) + dots.max(axis=0)) / 2, axis=1)
-    assert radii.min() > 0.5 * radii.max()
+    turns = (dots - (dots.min(axis=0) + dots.max(axis=0)) / 2) @ [1, 1j]
+    assert abs(turns).min() > 0.5 * abs(turns).max()
+    assert np.diff(np.sort(np.angle(turns))).max() < 0.4
 
 
 def test_a_map_in_three_dimensions_is_also_drawn_from_the_side():

@@ -12,6 +12,7 @@ from skmanifoldcheck.plotting.charts._marks import (
     Mark,
     Rule,
     Tags,
+    circles,
     horizontal_segments,
 )
 from skmanifoldcheck.plotting.charts._names import name_places, pc_name, shorten, shorten_all
@@ -65,6 +66,7 @@ __all__ = [
     "Svg",
     "Tags",
     "check_marks",
+    "circles",
     "group_style",
     "groups",
     "horizontal_segments",

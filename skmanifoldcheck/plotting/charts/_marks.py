@@ -136,3 +136,9 @@ def horizontal_segments(y: ArrayLike, start: ArrayLike, end: ArrayLike) -> np.nd
     """The paths of level lines from ``start`` to ``end``, at the heights ``y``."""
     y, start, end = np.broadcast_arrays(y, start, end)
     return np.column_stack([start, y, end, y]).reshape(-1, 2, 2)
+
+
+def circles(centers: np.ndarray, radii: np.ndarray) -> np.ndarray:
+    """The paths of circles, each from its top."""
+    turn = np.linspace(0, 2 * np.pi, 49)
+    return centers[:, None] + np.multiply.outer(radii, np.c_[np.sin(turn), np.cos(turn)])

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.plotting.charts._frame import is_stretched
-from skmanifoldcheck.plotting.charts._marks import Lines, Mark, Tags
+from skmanifoldcheck.plotting.charts._marks import Lines, Mark, Tags, circles
 
 _MAX_JOINS = 3  # more circles would hide the map
 _SIGN_RADIUS = 0.024  # of the map's longer side
@@ -87,14 +87,10 @@ def _trace(points: Floats, angles: Floats) -> Floats:
 def _circled(
     places: Any, axes: tuple[int, int], box: tuple[Floats, Floats], look: _Look, name: str
 ) -> list[Mark]:
-    turn = np.linspace(0, 2 * np.pi, 49)
-    circles = np.multiply.outer(
-        places.radius.to_numpy(), np.column_stack([np.sin(turn), np.cos(turn)])
-    )
-    centers = np.vstack(places.center)[:, axes]
-    paths = np.clip(centers[:, None] + circles, *box)  # so as not to widen the view
+    centers, radii = np.vstack(places.center)[:, axes], places.radius.to_numpy()
+    paths = np.clip(circles(centers, radii), *box)  # so as not to widen the view
     # A sign would hide a small place, and on the rim of a large one it would point elsewhere.
-    is_large = places.radius.to_numpy() > 4 * _SIGN_RADIUS * np.max(box[1] - box[0])
+    is_large = radii > 4 * _SIGN_RADIUS * np.max(box[1] - box[0])
     return _signed(paths, np.where(is_large[:, None], centers, paths[:, 0]), look, name)
 
 

@@ -38,6 +38,7 @@ class Plane(NamedTuple):
     note: str = ""
     marks: Sequence[Mark] = ()
     faint: np.ndarray | None = None  # a mask of the rows to draw in the background
+    drawn_from: str = ""  # how the placed rows were chosen, if not as the report's other samples
 
 
 def draw_chart(chart: Chart, title: str, note: str = "", height: int = 290) -> Figure:
@@ -51,10 +52,8 @@ def draw_map(plane: Plane, rows: Indices, payload: Payload) -> Figure:
     points, n_samples = plane.points[rows], payload.summary.n_samples
     notes = [plane.note]
     if len(rows) < n_samples:
-        notes.append(
-            f"A sample of {len(rows):,} of the {n_samples:,} rows, which keeps the extremes and "
-            "the rare clusters."
-        )
+        which = plane.drawn_from or "which keeps the extremes and the rare clusters"
+        notes.append(f"A sample of {len(rows):,} of the {n_samples:,} rows, {which}.")
     if is_stretched(points):
         notes.append("The axes have different scales.")
     faint = np.zeros(len(rows), dtype=bool) if plane.faint is None else plane.faint[rows]
@@ -69,7 +68,7 @@ def draw_map(plane: Plane, rows: Indices, payload: Payload) -> Figure:
         rows,
         points,
         spans=[[span.low, span.high, span.start, span.end] for span in (svg.x, svg.y)],
-        emphasis=np.where(faint, -1, _is_far(x, y)),
+        emphasis=np.where(faint, -1, _is_far(x, y) | (2 * faint.sum() > len(faint))),
         radius=_radius(len(rows)),
         coloring=plane.coloring,
     )

@@ -1,6 +1,7 @@
 """Which picture goes where on the page, and what it is called. No plane is drawn twice."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import procrustes
@@ -30,6 +31,7 @@ from skmanifoldcheck.report.page import _evidence as evidence
 from skmanifoldcheck.report.page._colorings import MAX_LABELS
 from skmanifoldcheck.report.page._figures import Figure, Plane, draw_map
 from skmanifoldcheck.report.page._payload import Payload
+from skmanifoldcheck.report.page._slices import void_slices
 
 _MAX_ROWS_IN_FULL = 10_000  # past this, only the judged map has every row
 _MAX_AXIS_NAME = 12
@@ -119,7 +121,7 @@ class Pictures:
             case "loops":
                 return self._new(map(self._loop, range(min(check.loops.count, _MAX_HOLES))))
             case "hidden_void" | "voids":
-                return self._new(map(self._void, range(min(check.voids.count, _MAX_HOLES))))
+                return self._new(self._void_slices)
             case "fold":
                 return self._new([self._fold(finding)])
             case "groups_elsewhere" if better := self._parting_labels_better(finding):
@@ -274,19 +276,9 @@ class Pictures:
         others = np.isin(np.arange(self._summary.n_samples), loops.rows[number], invert=True)
         return plane._replace(note=f"{note} Rows that are not on its rim are faint.", faint=others)
 
-    def _void(self, number: int) -> Plane:
-        """A whole shell looks filled, so a void is shown in a slice."""
-        voids = self._summary.check.voids
-        title = f"A slice through {f'void {number + 1}' if voids.count > 1 else 'the void'}"
-        note = "Rows in front of the slice and behind it are faint."
-        return Plane(
-            title,
-            voids.planes[number],
-            DIRECTIONS,
-            "plain",
-            note,
-            faint=~voids.slices[number],
-        )
+    @cached_property
+    def _void_slices(self) -> list[Plane]:
+        return void_slices(self._summary, _MAX_HOLES)
 
     def _fold(self, finding: Finding) -> Plane:
         view, side = view_of(self._summary, finding), side_view(self._summary, finding.rows)

@@ -1,5 +1,5 @@
 // A map's dots, stamped straight into pixels: a canvas's own shapes are too slow for 100,000 rows.
-const BACKGROUND = ["#dde1e5", "o"];
+const BACKGROUND = ["#e3e6ea", "o"];
 const FAR_RADIUS = 2.2;
 const SHUFFLE = 1000003; // a prime, so that no group is always on top
 
