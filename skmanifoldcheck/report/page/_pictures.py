@@ -278,7 +278,7 @@ class Pictures:
 
     @cached_property
     def _void_slices(self) -> list[Plane]:
-        return void_slices(self._summary, _MAX_HOLES)
+        return void_slices(self._summary, self._payload.rows, _MAX_HOLES)
 
     def _fold(self, finding: Finding) -> Plane:
         view, side = view_of(self._summary, finding), side_view(self._summary, finding.rows)

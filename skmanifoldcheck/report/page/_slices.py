@@ -1,10 +1,12 @@
 """Slices in which voids show as rings. A whole shell would look filled."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import ndimage
 
 from skmanifoldcheck._rows import sample_rows
-from skmanifoldcheck._validation import Floats
+from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import euclidean_coordinates, principal_components
 from skmanifoldcheck.plotting.charts import RED, Lines, circles
 from skmanifoldcheck.report._summary import Summary
@@ -19,24 +21,36 @@ _SWELL = 4  # pixels: the eye closes a break of twice this in a ring
 _FAINT = "Rows in front of the slice and behind it are faint."
 
 
-def void_slices(summary: Summary, most: int) -> list[Plane]:
+class _Hollow(NamedTuple):
+    """The widest disc in an enclosed space, and the share of that space that it fills."""
+
+    center: Floats
+    radius: float
+    roundness: float
+
+    @property
+    def clarity(self) -> float:
+        return self.radius * self.roundness
+
+
+def void_slices(summary: Summary, rows: Indices, most: int) -> list[Plane]:
     """The test's flat slice through each void; for those that it does not ring, one bent slice."""
     voids = summary.check.voids
     flat, unseen = {}, []
     for k in range(min(voids.count, most)):
         title = f"A slice through {f'void {k + 1}' if voids.count > 1 else 'the void'}"
         flat[k] = Plane(title, voids.planes[k], DIRECTIONS, "plain", _FAINT, faint=~voids.slices[k])
-        if not len(_enclosed(voids.planes[k][voids.slices[k]])):
+        if not _enclosed(voids.planes[k][voids.slices[k]]):
             unseen.append(k)
-    if unseen and (bent := _unrolled(summary, unseen)):
+    if unseen and (bent := _unrolled(summary, rows, unseen)):
         return [*(plane for k, plane in flat.items() if k not in unseen), bent]
     return list(flat.values())
 
 
-def _unrolled(summary: Summary, voids: list[int]) -> Plane | None:
+def _unrolled(summary: Summary, rows: Indices, voids: list[int]) -> Plane | None:
     """Isomap lays a shell that bends through many columns in three, where a plane can cut it."""
     clusters, shells = summary.check.clusters.labels, summary.check.voids.rows
-    rows = np.flatnonzero(np.isin(clusters, clusters[np.concatenate([shells[k] for k in voids])]))
+    rows = rows[np.isin(clusters[rows], clusters[np.concatenate([shells[k] for k in voids])])]
     rows = rows[sample_rows(len(rows), _MAX_UNROLLED_ROWS)]
     solid = principal_components(euclidean_coordinates(summary.X[rows], "geodesic"), 3)
     cut = _best_cut(solid / solid.std(axis=0), len(voids)) if solid.shape[1] == 3 else None
@@ -45,41 +59,45 @@ def _unrolled(summary: Summary, voids: list[int]) -> Plane | None:
     points, faint = np.full((summary.n_samples, 2), np.nan), np.ones(summary.n_samples, dtype=bool)
     points[rows], is_near, hollows = cut
     faint[rows[is_near]] = False
-    outlines = circles(hollows[:, :2], 0.85 * hollows[:, 2])
+    centers, radii, _ = map(np.array, zip(*hollows, strict=True))
+    outlines = circles(centers, 0.85 * radii)
     return Plane(
         f"A slice through the {'voids' if len(voids) > 1 else 'void'}, unrolled",
         points,
         ("Isomap 1", "Isomap 2"),
         "plain",
-        f"Isomap laid the bent shell in three dimensions, where sheets may cross. {_FAINT}",
+        "Isomap laid the bent shell in three dimensions, where one void may show as several cells. "
+        + _FAINT,
         [Lines(outlines, name="A hollow in the slice", color=RED, dash="--", width=1.1)],
         faint,
         drawn_from="on or near the shell",
     )
 
 
-def _best_cut(solid: Floats, count: int) -> tuple[Floats, np.ndarray, Floats] | None:
-    """The plane through the middle that rings ``count`` hollows widest; its rows; and those."""
-    best, widest = None, 0.0
+def _best_cut(solid: Floats, count: int) -> tuple[Floats, np.ndarray, list[_Hollow]] | None:
+    """The plane through the middle that shows ``count`` hollows best; its rows; and those."""
+    best, clearest = None, 0.0
     for turn in np.linalg.qr(np.random.default_rng(0).normal(size=(_N_CUTS, 3, 3))).Q:
         plane, heights = solid @ turn[:, :2], np.abs(solid @ turn[:, 2])
         is_near = heights <= np.quantile(heights, _THICKNESS)
         hollows = _enclosed(plane[is_near])[:count]
-        if len(hollows) == count and hollows[-1, 2] > widest:
-            best, widest = (plane, is_near, hollows), hollows[-1, 2]
+        if len(hollows) == count and hollows[-1].clarity > clearest:
+            best, clearest = (plane, is_near, hollows), hollows[-1].clarity
     return best
 
 
-def _enclosed(dots: Floats) -> Floats:
-    """The x, y and radius of the widest disc in each space that the dots enclose, widest first."""
+def _enclosed(dots: Floats) -> list[_Hollow]:
+    """The spaces that some dots enclose, the clearest first."""
     pixel = (np.ptp(dots, axis=0).max() or 1) / (_PIXELS - 1)
     corner = dots.min(axis=0) - 2 * _SWELL * pixel
     is_empty = np.ones((_PIXELS + 4 * _SWELL,) * 2, dtype=bool)
     is_empty[tuple(np.rint((dots - corner) / pixel).astype(np.intp).T)] = False
     clearance = ndimage.distance_transform_edt(is_empty)
     spaces, count = ndimage.label(clearance > _SWELL)
-    centers = np.array(ndimage.maximum_position(clearance, spaces, range(1, count + 1)))
-    centers = centers[1:]  # the first space is the outside
-    radii = clearance[tuple(centers.T)]
-    discs = np.column_stack([corner + pixel * centers, pixel * radii])[radii > 2 * _SWELL]
-    return discs[np.argsort(-discs[:, 2])]
+    hollows = []
+    for space in range(2, count + 1):  # the first is the outside
+        center = ndimage.maximum_position(clearance, spaces, space)
+        if (radius := clearance[center]) > 2 * _SWELL:
+            roundness = np.pi * (radius - _SWELL) ** 2 / np.sum(spaces == space)
+            hollows.append(_Hollow(corner + pixel * np.array(center), pixel * radius, roundness))
+    return sorted(hollows, key=lambda hollow: -hollow.clarity)
