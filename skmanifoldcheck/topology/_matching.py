@@ -5,12 +5,12 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 from scipy.sparse.csgraph import maximum_flow
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._validation import Floats, Indices, check_number, check_size, unit_scale
+from skmanifoldcheck.topology._assignment import best_matching
 
 _MAX_WASSERSTEIN_BARS = 10_000
 
@@ -91,8 +91,8 @@ def wasserstein_distance(
     def cost(lengths: Floats) -> Floats:
         return np.minimum(lengths / unit, (n_bars + 1) ** (1 / order)) ** order
 
-    # The assignment is quicker with the short bars first.
-    first, second = (bars[_half_lengths(bars).argsort()] for bars in (first, second))
+    # The assignment is quicker with the long bars first.
+    first, second = (bars[_half_lengths(bars).argsort()[::-1]] for bars in (first, second))
     power_of_two = unit_scale(np.array(unit))
     moves = cdist(first / power_of_two, second / power_of_two, "minkowski", p=internal_p)
     exits = (cost(_half_lengths(bars) * 2 ** (1 / internal_p)) for bars in (first, second))
@@ -102,9 +102,7 @@ def wasserstein_distance(
 
 def _cheapest_total(moves: Floats, a_exits: Floats, b_exits: Floats) -> float:
     """The least cost when each bar either moves to a partner or exits to the diagonal."""
-    gains = np.maximum(a_exits[:, None] + b_exits - moves, 0)
-    i, j = linear_sum_assignment(gains, maximize=True)
-    i, j = i[gains[i, j] > 0], j[gains[i, j] > 0]
+    i, j = best_matching(a_exits[:, None] + b_exits - moves)
     return moves[i, j].sum() + np.delete(a_exits, i).sum() + np.delete(b_exits, j).sum()
 
 
