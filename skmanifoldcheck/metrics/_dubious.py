@@ -20,7 +20,7 @@ from skmanifoldcheck._validation import (
 )
 from skmanifoldcheck.distances import Metric
 from skmanifoldcheck.metrics._pair import Block, MapPair
-from skmanifoldcheck.metrics._ranks import Distances
+from skmanifoldcheck.metrics._ranks import Distances, Sorted, is_tied
 from skmanifoldcheck.metrics._row_scores import correlation
 
 
@@ -112,38 +112,42 @@ def dubious_rows(
 
     def measure(block: Block) -> list[Floats]:
         twin = Block(null_pair, block.part)
-        null_data = block.data if embedder is None else twin.data  # the same table is ranked once
-        return [_reliability(block.data, block.map, size), _reliability(null_data, twin.map, size)]
+        data = block.data.sorted()
+        null_data = data if embedder is None else twin.data.sorted()
+        return [_reliability(data, block.map, size), _reliability(null_data, twin.map, size)]
 
     observed, expected = np.hstack(pair.sweep(measure, n_jobs)).round(12)
     low, high = np.quantile(expected, [alpha, 1 - alpha])
     return DubiousRows(pair.rows, observed, expected, observed < low, observed > high, words)
 
 
-def _reliability(data: Distances, mapped: Distances, size: int) -> Floats:
-    distances = mapped.values / mapped.unit
+def _reliability(data: Sorted, mapped: Distances, size: int) -> Floats:
+    """This uses up the map's distances, which it sorts in place."""
+    distances = mapped.values
     by_data = np.empty((len(distances), size))
-    _put_in_order(distances, data.ranks.order, data.ranks.last, by_data)
+    _put_in_order(distances, data, by_data)
     distances.sort(axis=1)
-    by_map = distances[:, 1 : size + 1]
-    return correlation(*(d - d.mean(axis=1, keepdims=True) for d in (by_data, by_map)))
+    lists = by_data, distances[:, 1 : size + 1]
+    for values in lists:
+        values /= mapped.unit
+        values -= values.mean(axis=1, keepdims=True)
+    return correlation(*lists)
 
 
 @kernel
-def _put_in_order(values: Floats, order: Indices, last: Indices, ordered: Floats) -> None:
-    """List each row's values by rank, from 1. Those that are tied share their mean."""
+def _put_in_order(values: Floats, data: Sorted, ordered: Floats) -> None:
+    """List each row's values by their rank in the data, from 1. Ties share their mean."""
     for row in range(len(values)):
         start = 1
         while start <= ordered.shape[1]:
-            column = np.uint64(order[row, start])
-            stop, total = last[row, column] + 1, 0.0
+            stop, total = start + 1, values[row, np.uint64(data.order[row, start])]
+            while stop < values.shape[1] and is_tied(data, row, start, stop):
+                stop, total = stop + 1, total + values[row, data.order[row, stop]]
             if stop == start + 1:
-                ordered[row, start - 1], start = values[row, column], stop
-                continue
-            for place in range(start, stop):
-                total += values[row, order[row, place]]
-            for place in range(start, min(stop, ordered.shape[1] + 1)):
-                ordered[row, place - 1] = total / (stop - start)
+                ordered[row, start - 1] = total
+            else:
+                for place in range(start, min(stop, ordered.shape[1] + 1)):
+                    ordered[row, place - 1] = total / (stop - start)
             start = stop
 
 

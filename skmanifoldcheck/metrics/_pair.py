@@ -38,10 +38,16 @@ class MapPair:
         self, function: Callable[["Block"], Result], n_jobs: int | None, *, local: bool = False
     ) -> list[Result]:
         """Apply a function to each block in turn; no block outlives its call."""
+        return thread_map(lambda part: function(Block(self, part)), self.blocks(local), n_jobs)
+
+    def blocks(self, local: bool = False) -> list[slice]:
+        """Runs of the scored rows, whose distances are held at once."""
+        # Once it has freed this much, glibc keeps a block's memory for the next one. Otherwise it
+        # asks the system each time, and the page faults take as long as the scores.
+        np.empty(2**21)
         # Sorting likes blocks that fit the cache; local scores like rows enough for a product.
         budget = max(2**20 if local else 2**17, min(32 * self.n_rows, 2**22))
-        parts = row_blocks(len(self.rows), self.n_rows, budget=budget)
-        return thread_map(lambda part: function(Block(self, part)), parts, n_jobs)
+        return row_blocks(len(self.rows), self.n_rows, budget=budget)
 
 
 class Block:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import inlined, kernel
 from skmanifoldcheck._validation import Floats, Indices, Table, precision_of, unit_scale
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.metrics._counting import RankCounter, typical_distance
@@ -108,10 +108,11 @@ class Distances:
     @property
     def ranks(self) -> Ranks:
         if self._ranks is None:
-            self._ranks = rank_rows(
-                self.values, self._scored.precision, self._scored.slack[self._part]
-            )
+            self._ranks = rank_rows(self.sorted())
         return self._ranks
+
+    def sorted(self) -> "Sorted":
+        return sort_rows(self.values, self._scored.precision, self._scored.slack[self._part])
 
     def nearest(self, k: int) -> Neighborhoods:
         if self._scored.settled[self._part].all():
@@ -133,8 +134,17 @@ class Distances:
         return self.ranks.first[neighbors.rows, neighbors.columns] if counted is None else counted
 
 
-def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:
-    """Rank each row from 0. Values within a relative precision plus the row's slack are tied."""
+class Sorted(NamedTuple):
+    """Each row's values, rising, with their columns and what counts as a tie among them."""
+
+    values: Floats
+    order: Indices
+    shrink: float
+    slack: Floats
+
+
+def sort_rows(values: Floats, precision: float, slack: Floats) -> Sorted:
+    """Values within a relative precision plus the row's slack are tied."""
     # Distances sort as their bits do. With its column in its last bits, each needs only a plain
     # sort, which is several times quicker than an argsort.
     n_columns = values.shape[1]
@@ -145,21 +155,30 @@ def rank_rows(values: Floats, precision: float, slack: Floats) -> Ranks:
     keys.sort(axis=1)
     order = keys & last_bits
     keys ^= order
-    ranks = Ranks(order, np.empty_like(order), np.empty_like(order))
     shrink = 1 - _TIE - precision - last_bits * np.finfo(np.float64).eps
-    _mark_ties(keys.view(np.float64), shrink, slack, *ranks)
+    return Sorted(keys.view(np.float64), order, shrink, slack)
+
+
+def rank_rows(rows: Sorted) -> Ranks:
+    """Rank each row from 0."""
+    ranks = Ranks(rows.order, np.empty_like(rows.order), np.empty_like(rows.order))
+    _mark_ties(rows, ranks.first, ranks.last)
     return ranks
 
 
+@inlined
+def is_tied(rows: Sorted, row: int, start: int, place: int) -> bool:
+    """Whether a sorted value is within the tie that begins at ``start``."""
+    return not rows.values[row, place] * rows.shrink - rows.slack[row] > rows.values[row, start]
+
+
 @kernel
-def _mark_ties(
-    ordered: Floats, shrink: float, slack: Floats, order: Indices, first: Indices, last: Indices
-) -> None:
-    n = ordered.shape[1]
-    for row in range(len(ordered)):
+def _mark_ties(rows: Sorted, first: Indices, last: Indices) -> None:
+    order, n = rows.order, rows.order.shape[1]
+    for row in range(len(order)):
         start = 0
         for place in range(n):
-            if ordered[row, place] * shrink - slack[row] > ordered[row, start]:
+            if not is_tied(rows, row, start, place):
                 start = place
             first[row, np.uint64(order[row, place])] = start
         stop, following = n - 1, start

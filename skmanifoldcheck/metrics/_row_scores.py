@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._parallel import thread_map
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.metrics._pair import Block, MapPair
-from skmanifoldcheck.metrics._ranks import Ranks, rank_rows
+from skmanifoldcheck.metrics._ranks import Ranks, rank_rows, sort_rows
 
 # The Shepard correlation ranks all pairs together: every pair up to this many, else a sample.
 SHEPARD_PAIRS = 2**21
+_SHARES = 16  # sums are split this many ways whatever the threads, and so round alike
 
 
 class Score(NamedTuple):
@@ -107,42 +109,57 @@ def _count_up_to(tree: Indices, node: int) -> int:
 
 
 def stress_terms(block: Block) -> Floats:
-    """For each row: its own best scale, its residual at that scale, and both sums of squares."""
-    data, mapped, terms = block.data, block.map, np.empty((len(block.rows), 4))
-    _fit_rows(data.values, 1 / data.unit, mapped.values, 1 / mapped.unit, terms)
-    return terms
+    """For each row, the sums of d^2, e^2, e (d - e) and (d - e)^2, over data and map distances.
+
+    Both are in units of their own extent, so that no term of a good map cancels another.
+    """
+    data, mapped = block.data, block.map
+    terms, unused = np.zeros((4, len(block.rows))), np.zeros((4, block.n_rows))
+    _add_terms(data.values, 1 / data.unit, mapped.values, 1 / mapped.unit, terms, unused)
+    return terms.T
+
+
+def mutual_stress_terms(pair: MapPair, n_jobs: int | None) -> Floats:
+    """The `stress_terms` of all rows, from each pair's distances measured once."""
+    data, mapped = pair.data, pair.map
+
+    def add_bands(bands: list[slice]) -> Floats:
+        terms = np.zeros((4, pair.n_rows))
+        for band in bands:
+            d, e = (scored.space.between(band, slice(band.stop)) for scored in (data, mapped))
+            repeats = ~np.tri(len(d), k=-1, dtype=bool)
+            d[:, band][repeats] = e[:, band][repeats] = 0
+            own = np.zeros((4, len(d)))
+            _add_terms(d, 1 / data.unit, e, 1 / mapped.unit, own, terms)
+            terms[:, band] += own
+        return terms
+
+    bands = pair.blocks()
+    return np.sum(thread_map(add_bands, [bands[i::_SHARES] for i in range(_SHARES)], n_jobs), 0).T
 
 
 @kernel(fastmath={"reassoc"})
-def _fit_rows(
-    data: Floats, data_scale: float, mapped: Floats, map_scale: float, terms: Floats
+def _add_terms(
+    data: Floats, data_scale: float, mapped: Floats, map_scale: float, rows: Floats, columns: Floats
 ) -> None:
-    for row in range(len(terms)):
-        product = data_squares = map_squares = residual = 0.0
+    for i in range(len(data)):
+        dd = ee = er = rr = 0.0
         for j in range(data.shape[1]):
-            d, e = max(data[row, j], 0.0) * data_scale, max(mapped[row, j], 0.0) * map_scale
-            product, data_squares, map_squares = (
-                product + d * e,
-                data_squares + d * d,
-                map_squares + e * e,
-            )
-        scale = product / map_squares if map_squares > 0 else 0.0
-        for j in range(data.shape[1]):
-            d, e = max(data[row, j], 0.0) * data_scale, max(mapped[row, j], 0.0) * map_scale
-            residual += (d - scale * e) ** 2
-        terms[row, 0], terms[row, 1], terms[row, 2], terms[row, 3] = (
-            scale,
-            residual,
-            data_squares,
-            map_squares,
-        )
+            d, e = max(data[i, j], 0.0) * data_scale, max(mapped[i, j], 0.0) * map_scale
+            r = d - e
+            dd, ee, er, rr = dd + d * d, ee + e * e, er + e * r, rr + r * r
+            columns[0, j] += d * d
+            columns[1, j] += e * e
+            columns[2, j] += e * r
+            columns[3, j] += r * r
+        rows[0, i], rows[1, i], rows[2, i], rows[3, i] = dd, ee, er, rr
 
 
 def stress_score(terms: Floats) -> Score:
     """Move every row's residual to the one scale that is best for the whole map."""
-    scales, residuals, data_squares, map_squares = terms.T
-    best = _ratio(scales @ map_squares, map_squares.sum())
-    residuals = residuals + (scales - best) ** 2 * map_squares
+    data_squares, map_squares, products, residuals = terms.T
+    growth = _ratio(products.sum(), map_squares.sum())
+    residuals = np.maximum(residuals - 2 * growth * products + growth**2 * map_squares, 0)
     overall = np.sqrt(_ratio(residuals.sum(), data_squares.sum()))
     return Score(float(overall), np.sqrt(_ratio(residuals, data_squares)))
 
@@ -164,7 +181,7 @@ def shepard_pairs(block: Block, pair: MapPair) -> Floats:
 
 def shepard_score(pair: MapPair, distances: Floats) -> float:
     ranks = [
-        rank_rows(values[None], scored.precision, np.median(scored.slack, keepdims=True))
+        rank_rows(sort_rows(values[None], scored.precision, np.median(scored.slack, keepdims=True)))
         for scored, values in zip((pair.data, pair.map), distances.T, strict=True)
     ]
     return float(rank_correlation(ranks[0], ranks[1], skip=0)[0])

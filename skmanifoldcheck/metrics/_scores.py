@@ -144,6 +144,8 @@ def _sweep(
         # No row needs its distances written out, so one block can take them all.
         per_row = _local_scores(Block(pair, slice(None)), names, k, classes, n_jobs)
         return {name: row_scores.mean_of_rows(per_row[name]) for name in names}
+    if names == {"stress"} and np.array_equal(pair.rows, np.arange(pair.n_rows)):
+        return {"stress": row_scores.stress_score(row_scores.mutual_stress_terms(pair, n_jobs))}
     rnx_auc = row_scores.rnx_auc_of(pair.n_rows)
 
     def measure(block: Block) -> dict[str, Floats]:
