@@ -285,6 +285,15 @@ def test_a_drawn_region_is_selected_in_every_map(page):
     assert page.dots() == before
 
 
+def test_a_button_zooms_past_a_row_that_drives_the_plot(browser):
+    far = X.copy()
+    far[3, 2] = 500
+    page = browser.open(ManifoldCheck(False).fit(pd.DataFrame(far, NAMES)).report_.to_html())
+    page.ready().one("[data-zoom-past]").send_keys(Keys.ENTER)
+    assert page.selected() == [row for row in range(len(X)) if row != 3]
+    assert page.one("#zoom").get_attribute("aria-pressed") == "true"
+
+
 def test_a_cluster_is_selected_from_the_menu_or_the_legend(page, report):
     Select(page.one("#group")).select_by_value("cluster 2")
     assert page.selected() == np.flatnonzero(report.check.clusters.labels == 2).tolist()

@@ -53,7 +53,8 @@ def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
             marks += [halo, *_signed(paths, paths[:, 0], look, name)]
         elif len(rings):
             marks += _circled(rings, axes, box, look, name)
-    if len(joins := check.joins[check.joins.kind != "touch"]):
+    is_folded = any(finding.kind == "fold" for finding in check.findings)  # or a hole explains it
+    if len(joins := check.joins[check.joins.kind.isin(["clusters", *["fold"] * is_folded])]):
         count = f"worst {_MAX_JOINS} of {len(joins)}" if len(joins) > _MAX_JOINS else len(joins)
         look = _STATUSES["invented"]._replace(sign="!")
         marks += _circled(

@@ -7,7 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Indices
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.plotting.charts import reading_order, shorten, shorten_all
+from skmanifoldcheck.report._findings import READINGS
 from skmanifoldcheck.report._summary import Summary
 from skmanifoldcheck.report.page._colorings import LONG_TABLE
 from skmanifoldcheck.report.page._payload import Payload
@@ -59,7 +61,9 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.globals["readings"] = READINGS
     templates.filters |= {
+        "listed": listed,
         "number": format,
         "score": _score,
         "shorten": shorten,

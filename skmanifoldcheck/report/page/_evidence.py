@@ -1,5 +1,6 @@
 """The charts that stand beside findings, and their captions."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from skmanifoldcheck.report.page._figures import Figure, draw_chart
 _MAX_BORDERS = 4
 _SERIES_ROWS = 120
 _N_NEIGHBORS, _N_PROBES = 10, 300
-_RANK_STEPS = np.array([1, 3, 10, 30, 100])  # in multiples of the number of neighbours
+_RANK_STEPS = np.array([1, 3, 10, 30])  # in multiples of the number of neighbours
 
 
 def of_finding(summary: Summary, finding: Finding) -> list[Figure]:
@@ -70,14 +71,14 @@ def _neighbor_ranks(summary: Summary) -> Figure:
     distances = metric_space(summary.X[rows]).between(probes)
     reached = np.take_along_axis(distances, in_map, axis=1)
     ranks = (distances[:, None] < reached[..., None]).sum(axis=2)
-    ends = np.unique(np.append(k * _RANK_STEPS, len(rows)).clip(max=len(rows) - 1))
-    shares = 100 * np.bincount(ends.searchsorted(ranks.ravel()), minlength=len(ends)) / ranks.size
+    ends = k * _RANK_STEPS[k * _RANK_STEPS < len(rows) - 1]
+    shares = 100 * np.bincount(ends.searchsorted(ranks.ravel()), None, len(ends) + 1) / ranks.size
     marks = [
         Bars(np.array([-0.4, 0.4]) + place, shares[[place]], color=RED if place else BLUE)
-        for place in range(len(ends))
+        for place in range(len(shares))
     ]
-    spans = zip(np.append(0, ends) + 1, ends, strict=False)
-    ticks = {float(place): f"{low}\N{EN DASH}{high}" for place, (low, high) in enumerate(spans)}
+    spans = [f"{low + 1}\N{EN DASH}{high}" for low, high in pairwise([0, *ends])]
+    ticks: dict[float, str] = dict(enumerate([*spans, f"over {ends.max(initial=0)}"]))
     x = Axis("Rank among the row's nearest in the data", ticks=ticks)
     among = f", among {len(rows):,} rows" * (len(rows) < summary.n_samples)
     note = f"{shares[0]:.0f}% of a row's {k} nearest in the plot are so in the data too{among}."

@@ -82,13 +82,13 @@ class Pictures:
             if best.check.verdict == summary.verdict != "misleading":
                 better = better._replace(note="It scores higher, with the same verdict.")
             return [first, self._draw(better._replace(title=f"A better map: {better.title}"))]
-        note = "It is no better: no map that was tried misleads less than the judged one."
-        others = (self._tsne("euclidean"), self._components())
-        other = next((plane for plane in others if not self._twin_of(plane)), None)
-        if other is None:
+        others = {"t-SNE": self._tsne("euclidean"), summary.prepared.plot_name: self._components()}
+        name = next((name for name, plane in others.items() if not self._twin_of(plane)), None)
+        if name is None:
             return [first]
-        title = f"A second opinion: {other.title}"
-        return [first, self._draw(other._replace(title=title, note=note, coloring=coloring))]
+        note = f"It is no better than the judged map. {best.table['reason'].get(name, '')}"
+        title = f"A second opinion: {others[name].title}"
+        return [first, self._draw(others[name]._replace(title=title, note=note, coloring=coloring))]
 
     def depth_of_judged(self) -> list[Figure]:
         """The third axis of a map in three dimensions."""
@@ -206,7 +206,9 @@ class Pictures:
         hidden = (
             self.coloring_of(f) for f in self._summary.findings if f.kind.startswith("hidden")
         )
-        lost = "distortion" if "lost_neighbors" in self._kinds else None
+        # The colour of true neighbours is pale, and a few far rows in it would be overlooked.
+        is_lost = "lost_neighbors" in self._kinds and "driving_rows" not in self._kinds
+        lost = "distortion" if is_lost else None
         return self._first_of(*hidden, lost if self._usual == "plain" else None, self._usual)
 
     def _checked(
@@ -246,7 +248,7 @@ class Pictures:
         summary, view = self._summary, view_of(self._summary, finding)
         assert view is not None
         labels = summary.check.clusters.labels[summary.shown]
-        for title, points in self._drawn.items():
+        for title, points in reversed(self._drawn.items()):
             placed = np.isfinite(points[:, 0])
             if not parts_better(view.coordinates[placed], points[placed], labels[placed]):
                 self._seen_in.append(title)

@@ -106,12 +106,16 @@ document.addEventListener("click", ({ target }) => {
   const { group, rows, name, coloring } = button.dataset;
   if (group) selectGroup(group);
   if (button.matches("li")) return; // a legend is beside its map already
-  let row = 0;
-  if (rows)
+  if (rows) {
+    let row = 0;
+    const named = new Set(data.rowSets[rows].map((step) => (row += step)));
+    const others = "zoomPast" in button.dataset;
+    state.zoomed ||= others;
     select(
-      data.rowSets[rows].map((step) => (row += step)),
-      name,
+      allRows.filter((each) => named.has(each) !== others),
+      others ? "The other rows" : name,
     );
+  }
   if (coloring) recolor(coloring);
   one(".plot", maps[0].figure).focus({ preventScroll: true });
   maps[0].figure.scrollIntoView({ block: "center" });
