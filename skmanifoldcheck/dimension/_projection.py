@@ -31,7 +31,9 @@ class Projection(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
     def _validate(self, X: Table, *, reset: bool) -> Table:
         # Single precision is widened a block at a time, so that a large table is never copied.
         options = {"accept_sparse": True, "keep_float32": True}
-        return validate_table(self, X, reset=reset, min_rows=2 if reset else 1, **options)
+        # In a fit, the decomposition notices NaN without a pass of its own.
+        min_rows = 2 if reset else 1
+        return validate_table(self, X, reset=reset, min_rows=min_rows, finite=not reset, **options)
 
     def _decompose(self, X: Table, earlier: Spectrum | None = None) -> Spectrum:
         spectrum = decompose(X, earlier)

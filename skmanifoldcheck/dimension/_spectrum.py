@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._rows import Bulk, wild_rows
+from skmanifoldcheck._rows import Bulk, sample_rows, wild_rows
 from skmanifoldcheck._validation import (
     Floats,
     Indices,
@@ -29,6 +29,7 @@ MAX_COMPONENTS = 10_000
 MAX_SPARSE_LOADINGS = 200_000_000
 # With this many distinct rows to a column, repeated rows no longer move any threshold.
 _AMPLE_ROWS = 100
+_N_PROBES = 63  # rows whose medians are a point inside the data
 _LEAST_VALUE = 1e-13  # relative to the largest, a singular value that arithmetic alone can give
 
 
@@ -183,7 +184,7 @@ def compute_spectrum(X: Table) -> Spectrum:
 
 
 def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
-    """The spectrum of a checked table, together with any rows that came ``earlier``."""
+    """The spectrum of a table, with any rows that came ``earlier``. It need not be known finite."""
     _check_shape(X)
     whole = _extended(earlier, X)
     if not (whole.singular_values[0] > 0 and whole.varying.any()):
@@ -220,10 +221,10 @@ def _few_rows(n_columns: int) -> int:
 
 def _extended(earlier: Spectrum | None, X: Table) -> Spectrum:
     n_rows, n_columns = X.shape
-    origin = Bulk(X).center
+    origin = Bulk(np.nan_to_num(as_dense(X[sample_rows(n_rows, _N_PROBES)]))).center
     key_origin = origin if earlier is None else earlier.key_origin
     try:
-        with np.errstate(over="raise"):
+        with np.errstate(over="raise", invalid="ignore"):
             keys = _row_keys(X, key_origin)
             values, axes, mean = (
                 tall_svd(X, origin)
@@ -231,7 +232,7 @@ def _extended(earlier: Spectrum | None, X: Table) -> Spectrum:
                 else wide_svd(X, origin, len(_first_of_each(keys)))
             )
     except FloatingPointError:
-        refuse_absurd_cell(X)
+        refuse_absurd_cell(check_table(X, accept_sparse=True))
         raise ValueError(
             f"X holds values as large as {abs(X).max():.3g}, so its singular values overflow; "
             "divide it by a constant."

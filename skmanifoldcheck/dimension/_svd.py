@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._validation import Floats, Table, unit_scale
+from skmanifoldcheck._validation import Floats, Table, check_table, unit_scale
 from skmanifoldcheck.dimension._scatter import scatter
 
 # A Gram matrix gives an eigenvalue this far below the largest to about nine digits.
@@ -77,9 +77,10 @@ class WideAxes:
 def wide_svd(X: Table, origin: Floats, n_distinct: int) -> tuple[Floats, Floats | WideAxes, Floats]:
     """The singular values, axes and mean of a table that is no taller than wide."""
     shifted, unit = as_dense(X) - origin, 1.0
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         safe = _SAFE_SQUARES[0] < np.vdot(shifted, shifted) < _SAFE_SQUARES[1]
     if not safe:
+        check_table(X, accept_sparse=True)  # names a NaN or an infinity
         unit = unit_scale(shifted)
         shifted /= unit
     offset = np.ones(len(shifted)) @ shifted / len(shifted)
@@ -111,6 +112,7 @@ def tall_svd(X: Table, origin: Floats) -> tuple[Floats, Floats, Floats]:
         gram, offset = _gram(X, origin, unit)
         safe = _SAFE_SQUARES[0] < np.trace(gram) < _SAFE_SQUARES[1]
     if not safe:
+        check_table(X, accept_sparse=True)  # names a NaN or an infinity
         unit = unit_scale(X)
         gram, offset = _gram(X, origin, unit)
     mean = origin + offset * unit

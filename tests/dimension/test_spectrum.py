@@ -109,3 +109,15 @@ def test_the_kernel_for_long_tables_gives_the_same_spectrum(monkeypatch, n_colum
     fused = compute_spectrum(X)
     assert_allclose(fused.singular_values, plain.singular_values, rtol=1e-11)
     assert_allclose(fused.mean, plain.mean, rtol=1e-15)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", [(5, 2), (20, 50), (500, 4), (300_000, 8)])
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_a_fit_names_a_value_that_is_not_finite(shape, value):
+    for rows in slice(3, 4), slice(3, None):
+        X = np.random.default_rng(0).normal(size=shape)
+        X[rows, 1] = value
+        for table in X, X.astype("f4"), sparse.csr_array(X[:500]):
+            with pytest.raises(ValueError, match=r"contains (NaN|infinity) in row 3, column 1"):
+                GavishDonohoPCA().fit(table)
