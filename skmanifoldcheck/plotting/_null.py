@@ -9,9 +9,12 @@ from numpy.typing import ArrayLike
 
 from skmanifoldcheck.plotting._display import ChartDisplay
 from skmanifoldcheck.plotting.charts import (
+    GREEN,
     GREY,
     INK,
+    ORANGE,
     PALE,
+    RED,
     Axis,
     Band,
     Chart,
@@ -27,6 +30,7 @@ from skmanifoldcheck.plotting.charts import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+_STYLES = {"separate": (GREEN, "o"), "undecided": (ORANGE, "^"), "connected": (RED, "s")}
 _MAX_RATIOS = 15
 _MAX_NAME = 14  # letters
 _MAX_RATIO = 2  # an interval may have no upper end
@@ -138,6 +142,7 @@ class NullDisplay(ChartDisplay):
         observed = f"Observed, {values[0]:.3g}" if len(values) == 1 else "Observed"
         for status, rows, color, marker in groups(self.statuses, len(values)):
             name = status.capitalize() or observed
+            color, marker = _STYLES.get(status, (color, marker))
             marks.append(
                 Dots(values[rows], places[rows], name=name, color=color, marker=marker, area=50)
             )

@@ -8,7 +8,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from skmanifoldcheck._validation import Floats, Indices, unit_scale
 from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference import Finding
-from skmanifoldcheck.report._cautions import telling_components
 from skmanifoldcheck.report._summary import Summary
 
 DIRECTIONS = "Direction 1", "Direction 2"
@@ -62,21 +61,17 @@ def view_of(summary: Summary, finding: Finding) -> View | None:
             names = "PC1, rows scaled to length 1", "PC2, rows scaled to length 1"
             return View(directions, names, "Each row's direction from the mean", "labels")
         case "groups_elsewhere" if summary.labels is not None:
-            return _view_of_labels(scores, summary.labels[shown])
+            return _discriminant_view(scores, summary.labels[shown])
     return None
 
 
-def _view_of_labels(scores: Floats, labels: np.ndarray) -> View:
-    """Two components; or the discriminant axes, if those part the groups clearly better."""
-    pair = telling_components(scores, labels)
+def _discriminant_view(scores: Floats, labels: np.ndarray) -> View:
+    """Two groups have one discriminant axis, and get PC1 as the other."""
     leading = scores[:, : max(3, len(scores) // _ROWS_PER_COMPONENT)] / unit_scale(scores)
     axes = LinearDiscriminantAnalysis().fit_transform(leading, labels)
     plane = np.column_stack([axes, leading[:, 0] / leading[:, 0].std()])[:, :2]
-    if parts_better(plane, scores[:, pair], labels):
-        names = "Discriminant 1", "Discriminant 2" if axes.shape[1] > 1 else "PC1"
-        return View(plane, names, "The directions in which the groups differ most", "labels")
-    names = f"PC{pair[0] + 1}", f"PC{pair[1] + 1}"
-    return View(scores[:, pair], names, "The components on which the groups differ most", "labels")
+    names = "Discriminant 1", "Discriminant 2" if axes.shape[1] > 1 else "PC1"
+    return View(plane, names, "The directions in which the groups differ most", "labels")
 
 
 def loop_view(summary: Summary, loop: int) -> Floats:

@@ -15,6 +15,7 @@ _SIGN_RADIUS = 0.024  # of the map's longer side
 _STEPS = np.append(0, np.outer([1.5, 2.5, 3.5], np.exp(2j * np.pi * np.arange(12) / 12)))
 _ROWS_TO_AVOID = 3_000
 _N_ARCS = 24
+_CROWD = 1_500  # rows, among which a bare line is lost
 _MANY = 8  # past this, signs are drawn small
 
 
@@ -49,8 +50,8 @@ def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
             paths = np.array(
                 [_trace(mapped[rows], check.loops.angles[rows]) for rows in rings.rows]
             )
-            halo = Lines(paths, color="#ffffff", width=3.2)  # the line runs among the rows
-            marks += [halo, *_signed(paths, paths[:, 0], look, name)]
+            halo = [Lines(paths, color="#ffffff", width=3)] * (len(mapped) > _CROWD)
+            marks += [*halo, *_signed(paths, paths[:, 0], look, name)]
         elif len(rings):
             marks += _circled(rings, axes, box, look, name)
     is_folded = any(finding.kind == "fold" for finding in check.findings)  # or a hole explains it
