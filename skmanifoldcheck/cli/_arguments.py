@@ -94,7 +94,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
     )
     add("--average-by", metavar="COLUMN", help="average the rows of each subject in this column")
     add("--alpha", type=_rate, default=0.05, help="false-alarm rate of each test (default: 0.05)")
-    add("--seed", type=_count, default=0, help="seed of every random draw (default: 0)")
+    add("--seed", type=_count, default=0, help="seed of maps and resamples (default: 0)")
     add("--jobs", type=_count, default=1, metavar="N", help="threads; 0 for all cores (default: 1)")
 
     add = parser.add_argument_group("reading (needed only if a message asks)").add_argument

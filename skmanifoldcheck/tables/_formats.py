@@ -195,7 +195,7 @@ def _read_hdf5(file: File, hints: Hints) -> Any:
         import h5py
     except ImportError:
         raise ValueError(
-            "The file is HDF5; to read h5ad, run `pip install 'skmanifoldcheck[anndata]'`. "
+            "The file is HDF5; to read h5ad, run `pip install anndata`. "
             "Convert BIOM with `biom convert --to-tsv`, and other kinds to CSV."
         ) from None
     if not h5py.is_hdf5(file.path):
