@@ -29,7 +29,7 @@ class EuclideanSpace(MetricSpace):
     def _learn(self, X: Table) -> None:
         self._unit = unit_scale(X)
         if self._unit > _MAX_PLAIN_UNIT:  # in units of an absurd cell, the other squares would be 0
-            check_cells(X)
+            refuse_far_cell(X)
             self._unit = max(Bulk(X).unit, self._unit / _MAX_COORDINATE)
 
     def embed(self, X: Table) -> Table:
@@ -124,7 +124,7 @@ class StandardizedSpace(EuclideanSpace):
     """Euclidean distance in units of each column's deviation in the fitted table."""
 
     def _learn(self, X: Table) -> None:
-        check_cells(X, 1e12)
+        refuse_far_cell(X, 1e12)
         self._origin = X[0].copy()
         spans = np.ptp(X, axis=0)
         self._varies = spans > 0
@@ -149,7 +149,7 @@ class MahalanobisSpace(StandardizedSpace):
         return super().embed(X) @ self._whitening
 
 
-def check_cells(X: Table, limit: float = 1e290) -> None:
+def refuse_far_cell(X: Table, limit: float = 1e290) -> None:
     """Name a cell that is ``limit`` times as far out as is usual, and would drown the rest."""
     bulk = Bulk(X)
     cells = sparse.coo_array(X) if sparse.issparse(X) else None

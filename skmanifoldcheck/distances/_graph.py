@@ -14,7 +14,7 @@ from scipy.sparse.linalg import eigsh
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._rows import distinct_rows
 from skmanifoldcheck._validation import Floats, Table, check_size
-from skmanifoldcheck.distances._euclidean import EuclideanSpace, check_cells
+from skmanifoldcheck.distances._euclidean import EuclideanSpace, refuse_far_cell
 from skmanifoldcheck.distances._search import Neighbors
 from skmanifoldcheck.distances._space import ALL, MetricSpace, Rows
 
@@ -31,7 +31,7 @@ class NeighborGraph:
 
     def __init__(self, X: Floats) -> None:
         check_size(len(X), MAX_ROWS, "A graph metric", "sample the rows or use another metric")
-        check_cells(X)
+        refuse_far_cell(X)
         first, self.node_of_row, _ = distinct_rows(X, shuffle=True)
         nodes = X[first]
         if len(nodes) < 2:

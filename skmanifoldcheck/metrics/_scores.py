@@ -111,7 +111,7 @@ def map_scores(
         check_choice(name, "A score", SCORE_NAMES)
     pair = MapPair(X, Y, metric, rows)
     classes = class_codes(labels, pair.n_rows) if "neighborhood_hit" in names else None
-    found = _sweep(pair, set(names), n_neighbors, classes, n_jobs)
+    found = _scores_by_name(pair, set(names), n_neighbors, classes, n_jobs)
     per_row = {name: found[name].per_row for name in names}
     return MapScores(pair.rows, per_row, **{name: found[name].overall for name in names})
 
@@ -123,12 +123,11 @@ def class_codes(labels: ArrayLike | None, n_rows: int) -> Indices:
     values = column_or_1d(labels)
     if len(values) != n_rows:
         raise ValueError(f"There are {len(values)} labels for {n_rows} rows.")
-    return np.unique(values.astype(str) if values.dtype == object else values, return_inverse=True)[
-        1
-    ]
+    sortable = values.astype(str) if values.dtype == object else values
+    return np.unique(sortable, return_inverse=True)[1]
 
 
-def _sweep(
+def _scores_by_name(
     pair: MapPair, names: set[str], k: int, classes: Indices | None, n_jobs: int | None
 ) -> dict[str, row_scores.Score]:
     if names & {"trustworthiness", "continuity"}:

@@ -1,7 +1,7 @@
 """The whole check of a table, and its report as text, JSON and a page."""
 
 from skmanifoldcheck.report._estimator import ManifoldCheck
-from skmanifoldcheck.report._files import write_rows, write_whole
+from skmanifoldcheck.report._files import write_rows
 from skmanifoldcheck.report._paper import PaperAnalysis
 from skmanifoldcheck.report._report import Report
 from skmanifoldcheck.report._views import View
@@ -14,5 +14,4 @@ __all__ = [
     "Source",
     "View",
     "write_rows",
-    "write_whole",
 ]

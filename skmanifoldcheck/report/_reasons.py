@@ -83,7 +83,7 @@ class Reasons:
         if not self.prepared.columns or self.reference.clusters.count == 1:
             return []
         members = (self._labels == cluster for cluster in range(self.reference.clusters.count))
-        return [self._named(_effects(self._values[m], self._values[~m])) for m in members]
+        return [self._leading_by_name(_effects(self._values[m], self._values[~m])) for m in members]
 
     @cached_property
     def of_loops(self) -> list[dict[str, float]]:
@@ -91,9 +91,9 @@ class Reasons:
         if not self.prepared.columns:
             return []
         loops = self.reference.loops.angles[self._rows].T
-        return [self._named(self._explained(np.c_[np.cos(a), np.sin(a)])) for a in loops]
+        return [self._leading_by_name(self._explained(np.c_[np.cos(a), np.sin(a)])) for a in loops]
 
-    def _named(self, strengths: Floats) -> dict[str, float]:
+    def _leading_by_name(self, strengths: Floats) -> dict[str, float]:
         columns = self._leading(np.abs(strengths))
         return {self._name(column): float(strengths[column]) for column in columns}
 

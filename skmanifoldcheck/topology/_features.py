@@ -95,7 +95,11 @@ class PersistenceFeatures(TransformerMixin, BaseEstimator):
         if is_named:
             check_choice(self.representation, "representation", _REPRESENTATIONS)
             check_number(self.resolution, "resolution", integer=True, low=2)
-        template = _named(self.representation, self.resolution) if is_named else self.representation
+        template = (
+            _representation(self.representation, self.resolution)
+            if is_named
+            else self.representation
+        )
         by_degree = self._diagrams(X)
         latest = [np.concatenate(diagrams).max(initial=0) for diagrams in by_degree]
         self.scales_ = np.array([death if is_named and death else 1.0 for death in latest])
@@ -162,7 +166,7 @@ def _finite_diagrams(
     return [bars[bars[:, 1] < np.inf] for bars in diagrams]
 
 
-def _named(name: str, resolution: int) -> BaseEstimator:
+def _representation(name: str, resolution: int) -> BaseEstimator:
     """A representation of bars within (0, 1), sampled at the middles of equal cells."""
     gudhi = import_gudhi("representations", "PersistenceFeatures")
     if name == "image":

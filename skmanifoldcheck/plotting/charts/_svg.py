@@ -24,29 +24,16 @@ from skmanifoldcheck.plotting.charts._style import GREY, INK
 WIDTH = 420
 _SOFT = "#59636e"
 _DASHES = {"-": "none", "--": "5 3", "-.": "7 2 2 2", ":": "2 2"}
-_PLUS = [
-    -1 - 3j,
-    1 - 3j,
-    1 - 1j,
-    3 - 1j,
-    3 + 1j,
-    1 + 1j,
-    1 + 3j,
-    -1 + 3j,
-    -1 + 1j,
-    -3 + 1j,
-    -3 - 1j,
-    -1 - 1j,
-]
 # Corners in the complex plane, of about the area of the unit circle.
 _TRIANGLE, _DIAMOND = 1.4 * np.exp(2j * np.pi * np.arange(3) / 3), 1.25 * 1j ** np.arange(4)
+_PLUS = 0.4 * np.outer(1j ** np.arange(4), [-1 - 3j, 1 - 3j, 1 - 1j]).ravel()
 _CORNERS = {
     "^": -1j * _TRIANGLE,
     "v": 1j * _TRIANGLE,
     "D": _DIAMOND,
     "s": _DIAMOND * 1j**0.5,
-    "P": 0.4 * np.array(_PLUS),
-    "X": 0.4 * np.array(_PLUS) * 1j**0.5,
+    "P": _PLUS,
+    "X": _PLUS * 1j**0.5,
 }
 
 

@@ -19,7 +19,7 @@ _CROWD = 1_500  # rows, among which a bare line is lost
 _MANY = 8  # past this, signs are drawn small
 
 
-class _Look(NamedTuple):
+class _Style(NamedTuple):
     """A sign and a dash go with each colour, so that none is needed to read the marks."""
 
     sign: str
@@ -28,9 +28,9 @@ class _Look(NamedTuple):
 
 
 _STATUSES = {
-    "real": _Look("\N{CHECK MARK}", "#00795a", "-"),
-    "unconfirmed": _Look("?", "#a56a00", ":"),
-    "invented": _Look("\N{MULTIPLICATION X}", "#c4231b", "--"),
+    "real": _Style("\N{CHECK MARK}", "#00795a", "-"),
+    "unconfirmed": _Style("?", "#a56a00", ":"),
+    "invented": _Style("\N{MULTIPLICATION X}", "#c4231b", "--"),
 }
 
 
@@ -38,28 +38,28 @@ def check_marks(check: Any, axes: tuple[int, int] = (0, 1)) -> list[Mark]:
     """An `EmbeddingCheck`'s gaps, rings and worst false joins, on two axes of its map."""
     marks, mapped = [], check.embedding[:, axes]
     box = np.nanmin(mapped, axis=0), np.nanmax(mapped, axis=0)
-    for status, look in _STATUSES.items():
+    for status, style in _STATUSES.items():
         gaps, rings = (table[table.status == status] for table in (check.gaps, check.rings))
         if len(gaps):
             ends = np.stack([np.vstack(gaps.start), np.vstack(gaps.end)], axis=1)[..., axes]
             spots = _clear_spots(ends, mapped[np.isfinite(mapped[:, 0])])
             paths = np.concatenate([ends, np.stack([ends.mean(axis=1), spots], axis=1)], axis=1)
-            marks += _signed(paths, spots, look, f"{status} gap ({len(gaps)})")
+            marks += _signed(paths, spots, style, f"{status} gap ({len(gaps)})")
         name = f"{status} ring ({len(rings)})"
         if len(rings) and status == "real":
             paths = np.array(
                 [_trace(mapped[rows], check.loops.angles[rows]) for rows in rings.rows]
             )
             halo = [Lines(paths, color="#ffffff", width=3)] * (len(mapped) > _CROWD)
-            marks += [*halo, *_signed(paths, paths[:, 0], look, name)]
+            marks += [*halo, *_signed(paths, paths[:, 0], style, name)]
         elif len(rings):
-            marks += _circled(rings, axes, box, look, name)
+            marks += _circled(rings, axes, box, style, name)
     is_folded = any(finding.kind == "fold" for finding in check.findings)  # or a hole explains it
     if len(joins := check.joins[check.joins.kind.isin(["clusters", *["fold"] * is_folded])]):
         count = f"worst {_MAX_JOINS} of {len(joins)}" if len(joins) > _MAX_JOINS else len(joins)
-        look = _STATUSES["invented"]._replace(sign="!")
+        style = _STATUSES["invented"]._replace(sign="!")
         marks += _circled(
-            joins.nlargest(_MAX_JOINS, "share"), axes, box, look, f"false join ({count})"
+            joins.nlargest(_MAX_JOINS, "share"), axes, box, style, f"false join ({count})"
         )
     return marks
 
@@ -87,17 +87,17 @@ def _trace(points: Floats, angles: Floats) -> Floats:
 
 
 def _circled(
-    places: Any, axes: tuple[int, int], box: tuple[Floats, Floats], look: _Look, name: str
+    places: Any, axes: tuple[int, int], box: tuple[Floats, Floats], style: _Style, name: str
 ) -> list[Mark]:
     centers, radii = np.vstack(places.center)[:, axes], places.radius.to_numpy()
     paths = np.clip(circles(centers, radii), *box)  # so as not to widen the view
     # A sign would hide a small place, and on the rim of a large one it would point elsewhere.
     is_large = radii > 4 * _SIGN_RADIUS * np.max(box[1] - box[0])
-    return _signed(paths, np.where(is_large[:, None], centers, paths[:, 0]), look, name)
+    return _signed(paths, np.where(is_large[:, None], centers, paths[:, 0]), style, name)
 
 
-def _signed(paths: Floats, spots: Floats, look: _Look, name: str) -> list[Mark]:
-    sign, color, dash = look
+def _signed(paths: Floats, spots: Floats, style: _Style, name: str) -> list[Mark]:
+    sign, color, dash = style
     return [
         Lines(paths, name=f"{sign} {name}", color=color, dash=dash, width=1.1),
         Tags(spots, [sign] * len(spots), color=color, badge=6.5 if len(spots) <= _MANY else 4.8),

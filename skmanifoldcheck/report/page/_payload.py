@@ -83,7 +83,7 @@ class Payload:
 
     def _add_column(self, values: np.ndarray, exact: bool = False) -> int:
         """Keep a column once, however many maps and table columns it is, and return its number."""
-        cells = _cells(values if exact else _rounded(values, self.digits), self._text_width)
+        cells = _json_values(values if exact else _rounded(values, self.digits), self._text_width)
         for number, known in enumerate(self._columns):
             if known == cells and type(known[0]) is type(cells[0]):  # to Python, False is 0
                 return number
@@ -91,7 +91,7 @@ class Payload:
         return len(self._columns) - 1
 
 
-def _cells(values: np.ndarray, text_width: int) -> list[Any]:
+def _json_values(values: np.ndarray, text_width: int) -> list[Any]:
     if values.dtype.kind == "f":
         return np.where(np.isfinite(values), values.astype(object), np.array(None)).tolist()
     if values.dtype.kind in "biu" and np.abs(values.astype(float)).max() < _EXACT_INTEGERS:
