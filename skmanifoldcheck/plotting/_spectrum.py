@@ -27,6 +27,7 @@ from skmanifoldcheck.plotting.charts import (
     group_style,
     horizontal_segments,
     marker_area,
+    number_text,
     shorten_all,
 )
 
@@ -67,7 +68,7 @@ class SingularValueDisplay(EstimatorDisplay):
             Line(numbers, values, color=GREY, width=1),
             Dots(numbers[above], values[above], name=f"Above ({above.sum():,})"),
             Dots(numbers[~above], values[~above], name="Below", color=GREY, marker="s"),
-            Rule(self.threshold, axis="y", name=f"Threshold, {self.threshold:.3g}"),
+            Rule(self.threshold, axis="y", name=f"Threshold, {number_text(self.threshold, 3)}"),
         ]
         x = Axis("Principal component", kind="count")
         return Chart(marks, x, Axis("Singular value", limits=(0, None)))

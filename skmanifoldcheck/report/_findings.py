@@ -18,6 +18,7 @@ from skmanifoldcheck.inference.diagnostics import (
 from skmanifoldcheck.report._paper import PaperAnalysis
 
 _LONG_COSINE_BAR = 0.5  # a whole circle of directions has 1.5
+_MAX_LISTED_SIZES = 6
 READINGS = {
     "groups": "groups",
     "neighbors": "neighbours",
@@ -70,13 +71,10 @@ def _what_to_read(check: EmbeddingCheck) -> str:
 def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
     clusters, loops, voids = check.clusters, check.loops, check.voids
     if clusters.count > 1:
-        sizes = np.bincount(clusters.labels)
-        each = listed(f"{size:,}" for size in sizes)
         yield _tested(
             clusters,
             "clusters",
-            f"The rows form {clusters.count:,} clusters, of "
-            f"{each if len(sizes) <= 6 else f'{sizes.min():,} to {sizes.max():,}'} rows",
+            f"The rows form {clusters.count:,} clusters, of {_sizes(clusters.labels)}",
             f"Valleys in density part them, deeper than chance makes ({p_text(clusters.pvalue)}).",
             "Compare the clusters with what you know about the rows, and study each on its own.",
         )
@@ -87,7 +85,7 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
             f"The data has {counted(loops.count, 'loop')}: the rows close round a real hole",
             f"The middle has {loops.ratio.max():.0%} of the rim's density, less than chance "
             f"allows ({p_text(loops.pvalue)}). The widest gap in the rim is "
-            f"{np.degrees(np.max(loops.widest_gap)):.0f} degrees.",
+            f"{np.degrees(np.max(loops.widest_gap)):.0f}\N{DEGREE SIGN}.",
             "Look for a cycle behind it, and use each row's angle as a coordinate.",
         )
     if voids.count:
@@ -119,6 +117,15 @@ def shape_findings(check: EmbeddingCheck) -> Iterator[Finding]:
         )
 
 
+def _sizes(labels: np.ndarray) -> str:
+    sizes = np.bincount(labels)
+    if sizes.min() == sizes.max():
+        return f"{sizes[0]:,} rows each"
+    if len(sizes) > _MAX_LISTED_SIZES:
+        return f"{sizes.min():,} to {sizes.max():,} rows"
+    return f"{listed(f'{size:,}' for size in sizes)} rows"
+
+
 def separation_finding(separation: SeparationTest | None) -> Iterator[Finding]:
     if separation is None:
         return
@@ -141,16 +148,16 @@ def separation_finding(separation: SeparationTest | None) -> Iterator[Finding]:
         f"A valley is ruled out between {connected}." * bool(connected),
         f"The rows do not settle {undecided}." * bool(undecided),
     ]
-    yield _tested(
-        separation,
-        "separation",
-        claim,
-        " ".join(filter(None, evidence)),
-        "Groups with no valley between them may still differ on average; treat them as regions of "
-        "one continuum."
-        if count < n_groups
-        else "Treat them as distinct groups.",
-    )
+    if count == n_groups:
+        advice = "Treat them as distinct groups."
+    elif connected:
+        advice = (
+            "Groups with no valley between them may still differ on average; treat them as regions "
+            "of one continuum."
+        )
+    else:
+        advice = "The groups that are not settled may still be apart; more rows would tell."
+    yield _tested(separation, "separation", claim, " ".join(filter(None, evidence)), advice)
 
 
 def _tested(

@@ -31,6 +31,7 @@ from skmanifoldcheck.tables import NO_LABEL, Prepared, Source
 
 _MAX_SHOWN_ROWS = 2_000
 _MAX_LEADING_COLUMNS = 8
+_CAVEATS = ("driving_rows", "one_column", "repeats_column", "few_rows")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "pandas")
 
 
@@ -103,6 +104,11 @@ class Summary:
             *cautions.few_rows(self.spectrum.n_distinct),
             *cautions.time_series(self.scores),
         )
+
+    @property
+    def caveats(self) -> list[Finding]:
+        """The findings that may be all there is to the verdict, and so stand under it."""
+        return [finding for finding in self.findings if finding.kind in _CAVEATS]
 
     @cached_property
     def best(self) -> BestMap:

@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 from math import isfinite
 from textwrap import fill
 
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.inference.diagnostics import EmbeddingComparison
 from skmanifoldcheck.report._findings import READINGS
 from skmanifoldcheck.report._paper import METRICS, PaperAnalysis
 from skmanifoldcheck.report._summary import Summary
 
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
-_CAUSES = ("driving_rows", "one_column", "repeats_column")  # these may be all there is to it
+_MAX_COLUMNS = 30
 _MAX_CLUSTERS = 20
 
 
@@ -24,8 +25,8 @@ def render_text(report: Summary) -> str:
         "Euclidean against cosine distance (describes, does not test)": _metrics(report.paper),
         "Table": _table(report),
     }
-    causes = [f.sentence for f in report.findings if f.kind in _CAUSES]
-    blocks = ["\n".join(map(_wrapped, [report.headline, *causes, report.advice, *report.steps]))]
+    caveats = [finding.sentence for finding in report.caveats]
+    blocks = ["\n".join(map(_wrapped, [report.headline, *caveats, report.advice, *report.steps]))]
     for title, section in sections.items():
         if lines := [_wrapped(line, "  ") for line in section]:
             blocks.append("\n".join([title, *lines]))
@@ -40,11 +41,6 @@ def _wrapped(line: str, indent: str = "") -> str:
     )
 
 
-def _listed(items: Iterable[str], most: int = 30) -> str:
-    items = list(items)
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" * (len(items) > most))
-
-
 def _readings(report: Summary) -> Iterator[str]:
     for name, score, trusted, sentence in report.check.readings.itertuples():
         figure = f" ({score:.2f})" if isfinite(score) else ""
@@ -57,7 +53,7 @@ def _contingency(report: Summary) -> Iterator[str]:
     for cluster, counts in report.contingency.head(_MAX_CLUSTERS).iterrows():
         counts = counts[counts > 0].sort_values(ascending=False, kind="stable")
         labels = (f"{label} ({n:,})" for label, n in counts.items())
-        yield f"Cluster {cluster}: {_listed(labels, 5)}"
+        yield f"Cluster {cluster}: {listed(labels, 5)}"
     if (more := len(report.contingency) - _MAX_CLUSTERS) > 0:
         yield f"and {more:,} more"
 
@@ -75,7 +71,7 @@ def _maps(report: Summary) -> Iterator[str]:
 def _components(report: Summary) -> Iterator[str]:
     ratios, rules = report.spectrum.explained_variance_ratio, report.paper.dimension_rules
     shares = (f"PC{number} {ratio:.1%}" for number, ratio in enumerate(ratios, 1))
-    yield f"Explained variance: {_listed(shares, 5)}; the first two hold {ratios[:2].sum():.1%}"
+    yield f"Explained variance: {listed(shares, 5)}; the first two hold {ratios[:2].sum():.1%}"
     yield (
         f"Dimension (for curved data, an upper bound): Gavish-Donoho {rules['gavish_donoho']} "
         f"(threshold {report.paper.threshold:.3g}), Kaiser {rules['kaiser']}, "
@@ -84,7 +80,7 @@ def _components(report: Summary) -> Iterator[str]:
 
 
 def _metrics(paper: PaperAnalysis) -> Iterator[str]:
-    divergences = _listed(f"{metric} {paper.kl_divergences[metric]:.3f}" for metric in METRICS)
+    divergences = ", ".join(f"{metric} {paper.kl_divergences[metric]:.3f}" for metric in METRICS)
     yield f"t-SNE at perplexity {paper.perplexity:.3g}, KL divergence: {divergences}"
     for metric in METRICS:
         bars = [paper.longest_bar(metric, degree) for degree in range(3)]
@@ -105,23 +101,25 @@ def _metrics(paper: PaperAnalysis) -> Iterator[str]:
 
 
 def _by_degree(values: Iterable[str]) -> str:
-    return _listed(f"H{degree} {value}" for degree, value in enumerate(values))
+    return ", ".join(f"H{degree} {value}" for degree, value in enumerate(values))
 
 
 def _table(report: Summary) -> Iterator[str]:
     source = report.source
     origin = f" of {source.name}" if source.name else ""
-    names = f" ({_listed(source.rows_left_out, 5)})" * bool(source.rows_left_out)
+    names = f" ({listed(source.rows_left_out, 5)})" * bool(source.rows_left_out)
     yield f"Rows{origin}: {report.n_samples:,} used, {source.n_rows_left_out:,} left out{names}"
     yield from source.notes
     scaling = "standardised" if report.settings["standardize"] else "not standardised"
     if report.columns:
-        yield f"Columns used ({len(report.columns):,}, {scaling}): {_listed(report.columns)}"
+        used = listed(report.columns, _MAX_COLUMNS)
+        yield f"Columns used ({len(report.columns):,}, {scaling}): {used}"
     if left_out := report.columns_left_out:
-        yield f"Columns not used: {_listed(f'{name} ({why})' for name, why in left_out.items())}"
+        reasons = (f"{name} ({why})" for name, why in left_out.items())
+        yield f"Columns not used: {listed(reasons, _MAX_COLUMNS)}"
     if source.label_name:
         yield f"Labels: {source.label_name}"
     sampled = [f"{part} {n:,}" for part, n in report.rows_used.items() if n < report.n_samples]
     if sampled:
-        yield f"Steps on fewer rows (a sample, or copies counted once): {_listed(sampled)}"
+        yield f"Steps on fewer rows (a sample, or copies counted once): {listed(sampled)}"
     yield f"Seed: {report.settings['seed']}"

@@ -41,7 +41,7 @@ def forbid_fit(monkeypatch, error=AssertionError):
 def test_the_text_accounts_for_every_row_and_column(table, capsys):
     assert main(["birds.csv"]) == 0
     printed = " ".join(capsys.readouterr().out.split())
-    for part in ("birds.csv", "79 used, 1 left out", "length, width, mass", "name (text)"):
+    for part in ("birds.csv", "79 used, 1 left out", "length, width and mass", "name (text)"):
         assert part in printed
 
 

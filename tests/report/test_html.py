@@ -177,6 +177,8 @@ def test_many_groups_are_parted_and_all_named_and_no_map_is_drawn_twice():
     page = page_of(X)
     cluster = page.data["colorings"]["cluster"]
     assert len(cluster["groups"]) == len(set(map(tuple, cluster["styles"]))) == 24
+    curves = page.html.partition("<b>Andrews curves")[2].partition("</figure>")[0]
+    assert re.findall(r"<span>(cluster \d+)<", curves) == cluster["groups"]
     maps = page.maps()
     nearest = [cdist(dots, dots).argsort(axis=1)[:, 1] for dots in maps[:2]]
     assert max(np.mean(groups[rows] == groups) for rows in nearest) > 0.99
@@ -204,6 +206,11 @@ def test_a_void_is_a_ring_in_its_slice_however_its_shell_bends(bend):
     turns = (dots - (dots.min(axis=0) + dots.max(axis=0)) / 2) @ [1, 1j]
     assert abs(turns).min() > 0.5 * abs(turns).max()
     assert np.diff(np.sort(np.angle(turns))).max() < 0.4
+    figure = page.html.partition("<b>A slice")[2].partition("</figure>")[0]
+    path = re.search(r' d="M([^"]*)" class="lines"', figure)[1]
+    outline = np.array(re.split("[ ,]", path), dtype=float).reshape(-1, 2)
+    center, radius = outline.mean(axis=0), np.ptp(outline[:, 0]) / 2
+    assert radius < cdist([center], dots).min() < 1.5 * radius
 
 
 def test_a_map_in_three_dimensions_is_also_drawn_from_the_side():

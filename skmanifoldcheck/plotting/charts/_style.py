@@ -32,7 +32,7 @@ class Scale(NamedTuple):
 SCALES = {
     "plain": Scale("Value", ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")),
     "angle": Scale("Degrees round the loop", (INK, "#2b83d6", "#c4c4c4", ORANGE, INK), 0, 360),
-    "trustworthiness": Scale("Trustworthiness of the row", ("#6b1d00", ORANGE, "#a5c8e1"), 0.5, 1),
+    "trustworthiness": Scale("Trustworthiness of the row", ("#6b1d00", ORANGE, "#74add8"), 0.5, 1),
 }
 
 

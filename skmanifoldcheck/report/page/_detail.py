@@ -1,6 +1,7 @@
 """The charts of the table in detail, and their captions."""
 
 from dataclasses import replace
+from math import ceil
 
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck.dimension import reconstruction_error
@@ -58,22 +59,19 @@ def components(summary: Summary) -> list[Figure]:
 
 
 def andrews(summary: Summary, colorings: dict[str, Coloring]) -> Figure:
-    rows = summary.shown[sample_rows(len(summary.shown), _ANDREWS_ROWS)]
-    scores = summary.scores[rows, :_ANDREWS_COLUMNS]
-    coloring = next((c for key, c in colorings.items() if c.groups and key != "piece"), None)
-    labels = None if coloring is None else coloring.codes[rows]
-    chart = AndrewsDisplay(scores, labels=labels).chart()
-    if coloring is not None:
-        codes = (int(mark.name) if mark.name.isdigit() else None for mark in chart.marks)
-        marks = [
-            mark
-            if k is None
-            else replace(mark, name=coloring.groups[k], color=coloring.styles[k][0])
-            for k, mark in zip(codes, chart.marks, strict=True)
-        ]
-        chart = replace(chart, marks=marks)
-    note = f"Each is one of {len(rows)} rows, drawn from its principal components."
-    return draw_chart(chart, "Andrews curves", note, height=380)
+    """Each group has its share of the curves, and at least one."""
+    coloring = next(
+        (c for k, c in colorings.items() if c.groups and k != "piece"), colorings["plain"]
+    )
+    shown, marks, n_curves = summary.shown, [], 0
+    for code, name in enumerate(coloring.groups or [""]):
+        own = shown[coloring.codes[shown] == code]
+        if len(rows := own[sample_rows(len(own), ceil(_ANDREWS_ROWS * len(own) / len(shown)))]):
+            chart = AndrewsDisplay(summary.scores[rows, :_ANDREWS_COLUMNS]).chart()
+            marks.append(replace(chart.marks[0], name=name, color=coloring.styles[code][0]))
+            n_curves += len(rows)
+    note = f"Each is one of {n_curves} rows, drawn from its principal components."
+    return draw_chart(replace(chart, marks=marks), "Andrews curves", note, height=380)
 
 
 def persistence(summary: Summary) -> list[Figure]:

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Indices
 from skmanifoldcheck._words import listed
-from skmanifoldcheck.plotting.charts import reading_order, shorten, shorten_all
+from skmanifoldcheck.plotting.charts import number_text, reading_order, shorten, shorten_all
 from skmanifoldcheck.report._findings import READINGS
 from skmanifoldcheck.report._summary import Summary
 from skmanifoldcheck.report.page._colorings import LONG_TABLE
@@ -65,6 +65,7 @@ def _templates() -> Environment:
     templates.filters |= {
         "listed": listed,
         "number": format,
+        "rounded": partial(number_text, digits=3),
         "score": _score,
         "shorten": shorten,
         "in_reading_order": partial(sorted, key=reading_order),

@@ -56,11 +56,10 @@ class Pictures:
 
     def __init__(self, payload: Payload) -> None:
         self._payload = payload
-        self._summary = summary = payload.summary
+        self._summary = payload.summary
         self._drawn: dict[str, Floats] = {}  # by title, the shown rows as they appear
         self._seen_in: list[str] = []
         self._partly_drawn: set[str] = set()  # the titles of maps in which some rows are faint
-        self._kinds = [finding.kind for finding in summary.findings]
         # Labels that are too many to tell apart are a poor first colouring.
         is_legible = (
             "label" in payload.colorings and len(payload.colorings["label"].groups) <= MAX_LABELS
@@ -82,13 +81,15 @@ class Pictures:
             if best.check.verdict == summary.verdict != "misleading":
                 better = better._replace(note="It scores higher, with the same verdict.")
             return [first, self._draw(better._replace(title=f"A better map: {better.title}"))]
-        others = {"t-SNE": self._tsne("euclidean"), summary.prepared.plot_name: self._components()}
-        name = next((name for name, plane in others.items() if not self._twin_of(plane)), None)
-        if name is None:
-            return [first]
-        note = f"It is no better than the judged map. {best.table['reason'].get(name, '')}"
-        title = f"A second opinion: {others[name].title}"
-        return [first, self._draw(others[name]._replace(title=title, note=note, coloring=coloring))]
+        note = "No better map was found. This one is not marked, so do not read its gaps as groups."
+        for plane in self._tsne("euclidean"), self._components():
+            if not self._twin_of(plane):
+                title = f"A second opinion: {plane.title}"
+                return [
+                    first,
+                    self._draw(plane._replace(title=title, note=note, coloring=coloring)),
+                ]
+        return [first]
 
     def depth_of_judged(self) -> list[Figure]:
         """The third axis of a map in three dimensions."""
@@ -206,10 +207,11 @@ class Pictures:
         hidden = (
             self.coloring_of(f) for f in self._summary.findings if f.kind.startswith("hidden")
         )
-        # The colour of true neighbours is pale, and a few far rows in it would be overlooked.
-        is_lost = "lost_neighbors" in self._kinds and "driving_rows" not in self._kinds
-        lost = "distortion" if is_lost else None
-        return self._first_of(*hidden, lost if self._usual == "plain" else None, self._usual)
+        check = self._summary.check
+        is_lost = self._usual == "plain" and not check.readings.trusted["neighbors"]
+        # Rows without a score are faint, and a far one among them would be overlooked.
+        is_scored = np.isfinite(check.row_trustworthiness).all()
+        return self._first_of(*hidden, "distortion" if is_lost and is_scored else None, self._usual)
 
     def _checked(
         self, name: str, check: EmbeddingCheck, coloring: str, axes: tuple[int, int] = (0, 1)

@@ -39,8 +39,10 @@ def void_slices(summary: Summary, rows: Indices, most: int) -> list[Plane]:
     flat, unseen = {}, []
     for k in range(min(voids.count, most)):
         title = f"A slice through {f'void {k + 1}' if voids.count > 1 else 'the void'}"
-        flat[k] = Plane(title, voids.planes[k], DIRECTIONS, "plain", _FAINT, faint=~voids.slices[k])
-        if not _enclosed(voids.planes[k][voids.slices[k]]):
+        plane, is_near = voids.planes[k], voids.slices[k]  # the void's centre is the origin
+        outline = _outlines(np.zeros((1, 2)), np.quantile(np.hypot(*plane[is_near].T), [0.05]))
+        flat[k] = Plane(title, plane, DIRECTIONS, "plain", _FAINT, [outline], ~is_near)
+        if not _enclosed(plane[is_near]):
             unseen.append(k)
     if unseen and (bent := _unrolled(summary, rows, unseen)):
         return [*(plane for k, plane in flat.items() if k not in unseen), bent]
@@ -60,7 +62,6 @@ def _unrolled(summary: Summary, rows: Indices, voids: list[int]) -> Plane | None
     points[rows], is_near, hollows = cut
     faint[rows[is_near]] = False
     centers, radii, _ = map(np.array, zip(*hollows, strict=True))
-    outlines = circles(centers, 0.85 * radii)
     return Plane(
         f"A slice through the {'voids' if len(voids) > 1 else 'void'}, unrolled",
         points,
@@ -68,10 +69,15 @@ def _unrolled(summary: Summary, rows: Indices, voids: list[int]) -> Plane | None
         "plain",
         "Isomap laid the bent shell in three dimensions, where one void may show as several cells. "
         + _FAINT,
-        [Lines(outlines, name="A hollow in the slice", color=RED, dash="--", width=1.1)],
+        [_outlines(centers, radii)],
         faint,
         drawn_from="on or near the shell",
     )
+
+
+def _outlines(centers: Floats, radii: Floats) -> Lines:
+    paths = circles(centers, 0.85 * radii)
+    return Lines(paths, name="A hollow in the slice", color=RED, dash="--", width=1.1)
 
 
 def _best_cut(solid: Floats, count: int) -> tuple[Floats, np.ndarray, list[_Hollow]] | None:

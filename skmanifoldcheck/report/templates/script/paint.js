@@ -1,6 +1,6 @@
 // A map's dots, stamped straight into pixels: a canvas's own shapes are too slow for 100,000 rows.
 const BACKGROUND = ["#e3e6ea", "o"];
-const FAR_RADIUS = 2.2;
+const FAR_RADIUS = 2.6;
 const SHUFFLE = 1000003; // a prime, so that no group is always on top
 
 /** The pixels that a marker covers, as offsets and opacities. */
