@@ -20,8 +20,11 @@ _MAX_SPOTS = 300
 _SPOT = 30  # rows at one spot of the map: enough to see two layers, and still local
 _N_WITNESSES = 8  # the rows nearest to a place in the data, which say where it is drawn
 _N_POOLED = 15  # spots side by side: a crease shows in all of them, and chance does not
+_FAR = 0.45  # of the radius of a spot: a crease is drawn farther off, the same way from all
 _MINGLED = 0.3  # of the neighbours are of the other layer; side by side, under half as many are
-_CREASED = 0.64  # a clean crease scores 1, and a filled shape about 0.35
+_FILLED = 0.4  # about what a filled shape scores; a clean crease scores 1
+_CREASED = 0.56
+_TINY = np.finfo(float).tiny
 
 
 def hollow_pairs(points: Floats, plane: Floats) -> Indices:
@@ -79,8 +82,14 @@ def creased_pairs(points: Floats, smooth: Floats, plane: Floats) -> Indices:
     distances, spots = tree.query(probes, size)
     centers = plane[spots].mean(axis=1, keepdims=True)
     depths = _depths(smooth[spots], plane[spots] - centers)
-    weights = np.stack([depths, -depths], axis=1).clip(np.finfo(float).tiny)
+    weights = np.stack([depths, -depths], axis=1).clip(_TINY)
     layers = weights / weights.sum(axis=2, keepdims=True) @ points[spots]
+    heights = _heights(points[spots], layers)
+
+    pairs, sides = _pairs(tree), np.zeros((len(spots), len(plane)), dtype=np.int8)
+    np.put_along_axis(sides, spots, np.sign(heights), axis=1)
+    alike = sides[:, pairs[:, 0]] * sides[:, pairs[:, 1]]
+    are_mingled = np.sum(alike < 0, axis=1) > _MINGLED * np.count_nonzero(alike, axis=1)
 
     space = metric_space(points)
     top, bottom, middle = (
@@ -89,27 +98,22 @@ def creased_pairs(points: Floats, smooth: Floats, plane: Floats) -> Indices:
     )
     # Beyond the spot, a row gives only its direction, so that no far stray outweighs the others.
     lengths = np.maximum(np.linalg.norm(middle, axis=2), distances[:, -1:])
-    way = (middle / (lengths[..., None] + np.finfo(float).tiny)).mean(axis=1, keepdims=True)
-    ahead = np.sign(middle @ way.mT - way @ np.concatenate([top, bottom], axis=1).mT)
-    chances = (1 + ahead.mean(axis=(1, 2))) / 2  # the Mann-Whitney statistic
+    ways = (middle / (lengths[..., None] + _TINY)).mean(axis=1, keepdims=True)
+    ahead = middle @ ways.mT > ways @ np.concatenate([top, bottom], axis=1).mT  # Mann-Whitney
     # A map that only bends a filled shape draws part of its middle at the spot itself.
-    scores = chances - _share_between(points[spots], layers) / 2
+    scores = ahead.mean(axis=(1, 2)) - np.mean(np.abs(heights) < 0.5, axis=1) / 2
+
     around = KDTree(probes).query(probes, _N_POOLED)[1]
-    creased = np.flatnonzero(scores[around].mean(axis=1) > _CREASED)
-
-    sides = np.zeros((len(creased), len(plane)), dtype=np.int8)
-    np.put_along_axis(sides, spots[creased], np.sign(depths[creased]), axis=1)
-    pairs = _pairs(tree)
-    alike = sides[:, pairs[:, 0]] * sides[:, pairs[:, 1]]
-    are_mingled = np.sum(alike < 0, axis=1) > _MINGLED * np.count_nonzero(alike, axis=1)
-    return pairs[alike[are_mingled].sum(axis=0) < 0]
+    is_creased = np.where(are_mingled, scores, _FILLED)[around].mean(axis=1) > _CREASED
+    is_far = np.linalg.norm(ways[around, 0].mean(axis=1), axis=1) > _FAR
+    return pairs[alike[are_mingled & is_creased & is_far].sum(axis=0) < 0]
 
 
-def _share_between(points: Floats, layers: Floats) -> Floats:
-    """The share of each spot's rows in the middle half of the way between its two layers."""
-    axes = layers[:, :1] - layers[:, 1:]
-    heights = (points - layers.mean(axis=1, keepdims=True)) @ axes.mT
-    return (4 * np.abs(heights) < axes @ axes.mT).mean(axis=(1, 2))
+def _heights(points: Floats, layers: Floats) -> Floats:
+    """Each spot's rows along the line through its two layers, which lie at -1 and 1."""
+    axes = (layers[:, :1] - layers[:, 1:]) / 2
+    offsets = points - layers.mean(axis=1, keepdims=True)
+    return np.vecdot(offsets, axes) / (np.vecdot(axes, axes) + _TINY)
 
 
 def _depths(points: Floats, places: Floats) -> Floats:
@@ -118,6 +122,6 @@ def _depths(points: Floats, places: Floats) -> Floats:
     residuals = offsets - axes @ (axes.mT @ offsets)
     gram = residuals @ residuals.mT
     for _ in range(4):  # the 16th power, which leaves little but the leading component
-        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None] + np.finfo(float).tiny
+        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None] + _TINY
         gram = gram @ gram
     return gram[np.arange(len(gram)), np.einsum("sii->si", gram).argmax(axis=1)]

@@ -106,18 +106,16 @@ def fold_joins(
     rows, points = reference.rows[places], reference.points[places]
     plane, labels = Y[rows], reference.clusters.labels[rows]
     explained = np.zeros((reference.clusters.count,) * 2, dtype=bool)
+    on_fringe, n_probes = _on_fringe(plane, labels), min(len(rows), folds.MAX_PROBES)
     for join in known:
-        explained[join.a, join.b] = explained[join.b, join.a] = join.kind == "clusters"
-    on_fringe = _on_fringe(plane, labels)
+        at_edge = on_fringe[np.isin(rows, join.rows)]
+        is_known = join.kind == "clusters" or 2 * at_edge.sum() >= len(at_edge)
+        explained[join.a, join.b] = explained[join.b, join.a] = is_known
 
     def unexplained(pairs: Indices) -> Indices:
-        a, b = labels[pairs.T]
-        return pairs[~(explained[a, b] | (a != b) & on_fringe[pairs].any(axis=1))]
+        return pairs[~explained[tuple(labels[pairs.T])]]
 
-    pairs, n_probes = (
-        unexplained(folds.hollow_pairs(points, plane)),
-        min(len(rows), folds.MAX_PROBES),
-    )
+    pairs = unexplained(folds.hollow_pairs(points, plane))
     hollow_share = len(pairs) / folds.N_PAIRED / n_probes
     if hollow_share <= max(_HOLLOW, 3 / len(rows)):
         pairs = pairs[:0]

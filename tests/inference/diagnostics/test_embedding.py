@@ -66,6 +66,7 @@ def test_the_cracks_and_pits_of_a_good_tsne_map_are_no_fault(name):
         )
 
 
+@pytest.mark.filterwarnings("ignore:These rows lie in or near a plane")
 @pytest.mark.parametrize("seed", range(3))
 def test_the_cosine_map_of_a_flat_blob_invents_a_loop(seed):
     X = make_shape("flat_gaussian", 200, random_state=seed).X
