@@ -43,6 +43,7 @@ def time_series(scores: Floats) -> Iterator[Finding]:
         return
     white = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)[0]
     slowest = white @ np.linalg.svd(np.diff(white, axis=0), full_matrices=False)[2][-2:].T
+    slowest = slowest @ [[1, 0, 1, 1], [0, 1, 1, -1]]  # both may share one sorted column's drift
     short, long = (
         np.quantile(np.abs(slowest[lag:] - slowest[:-lag]), [0.25, 0.5, 0.97], axis=0)
         for lag in (1, _LAG)

@@ -173,7 +173,10 @@ def test_a_time_series_is_told_from_a_sorted_table():
     blob = make_shape("gaussian", 300, random_state=0).X
     assert "time_series" in findings(np.cumsum(blob, axis=0))
     by_group = [blob + 3 * np.repeat(blob[: 300 // size], size, axis=0) for size in (5, 10, 50)]
-    for table in (blob[np.argsort(blob.sum(axis=1))], load_iris().data, *by_group):
+    rank = np.tile(np.arange(50), 6)
+    sizes = np.sort(blob[:, 0].reshape(6, 50)).ravel()
+    numbered = np.c_[rank, sizes[:, None] + 0.1 * blob[::-1]]  # groups, each sorted by size
+    for table in (blob[np.argsort(blob.sum(axis=1))], load_iris().data, *by_group, numbered):
         assert not list(time_series(table))
 
 
