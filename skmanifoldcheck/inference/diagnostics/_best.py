@@ -11,7 +11,7 @@ import pandas as pd
 from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import euclidean_coordinates, principal_components
-from skmanifoldcheck.embedding import TSNEGraph
+from skmanifoldcheck.embedding import TSNEGraph, chosen_metric
 from skmanifoldcheck.inference.diagnostics._compare import EmbeddingComparison
 from skmanifoldcheck.inference.diagnostics._embedding import EmbeddingCheck, faults_of, judge
 from skmanifoldcheck.inference.diagnostics._reference import Reference
@@ -155,7 +155,8 @@ def _isomap(X: Floats) -> Iterator[Candidate]:
 
 def _usual_settings(reference: Reference) -> dict[str, dict[str, Any]]:
     settings = {"t-SNE": {"metric": "euclidean"}}
-    if reference.X.any(axis=1).all():  # a row at the mean has no direction
+    has_directions = reference.X.any(axis=1).all()  # a row at the mean has none
+    if has_directions and chosen_metric(reference.X, "auto") == "cosine":
         settings["cosine t-SNE"] = {"metric": "cosine"}
     return settings
 

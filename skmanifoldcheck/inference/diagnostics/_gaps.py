@@ -39,15 +39,19 @@ def judge_gaps(reference: Reference, Y: Floats, linear: bool) -> tuple[Indices, 
     """
     plane = Y[reference.rows]
     islands = find_islands(plane)
-    borders = _borders(reference, plane, islands, linear)
+    apart = _shown_apart(reference, islands)
+    borders = _borders(reference, plane, islands, apart, linear)
     cracks = [
         (a, b)
         for a, b, status, _ in borders
         if status != "real" and _is_crack(reference.links, plane, islands == a, islands == b)
     ]
     if cracks:
-        islands = fused(islands, cracks)
-        borders = _borders(reference, plane, islands, linear)
+        whole = fused(islands, cracks)
+        parts = np.zeros((whole.max() + 1, len(apart)), dtype=bool)
+        parts[whole, islands] = True
+        islands, apart = whole, ~(parts @ ~apart @ parts.T)
+        borders = _borders(reference, plane, islands, apart, linear)
 
     # A row that was not judged is on the island nearest to it, and one that is not drawn on none.
     pieces = np.where(np.isfinite(Y[:, 0]), 0, -1)
@@ -77,7 +81,9 @@ class _Border(NamedTuple):
     crossing: float
 
 
-def _borders(reference: Reference, plane: Floats, islands: Indices, linear: bool) -> list[_Border]:
+def _borders(
+    reference: Reference, plane: Floats, islands: Indices, apart: Mask, linear: bool
+) -> list[_Border]:
     """Pairs of islands that span the map.
 
     Those that the data ties together are paired first, then those that it does not show to be
@@ -86,7 +92,6 @@ def _borders(reference: Reference, plane: Floats, islands: Indices, linear: bool
     if not islands.any():
         return []
     order = np.argsort(np.argsort(plane[:, 0], kind="stable")) / len(plane)
-    apart = _shown_apart(reference, islands)
     tears = {} if linear else _tears(reference, islands, apart, order)
     borders = [_Border(a, b, "invented", crossing) for (a, b), crossing in tears.items()]
     joined = DisjointSet(range(len(apart)))
@@ -168,8 +173,8 @@ def _strongest_tie(
     So it is also judged on wider links.
     """
     close = tie(reference.links, piece, others, order)
-    reach = np.median(reference.sample.neighbors.distances[piece, -1])
-    is_long = reference.points[piece].var(axis=0).sum() > (2 * reach) ** 2
+    reach = np.median(reference.neighbors.distances[piece, -1])
+    is_long = reference.given[piece].var(axis=0).sum() > (2 * reach) ** 2
     if not (is_long and _TOUCHING <= close.crossing < _TORN):
         return close.crossing / _TORN, close
     wide = tie(reference.wide_links, piece, others, order)

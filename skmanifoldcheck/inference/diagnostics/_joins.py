@@ -18,7 +18,9 @@ _EXCUSED = 0.15  # the most that the data's own mingling excuses: noise may hide
 _OVERLAP = 0.2  # of a cluster's neighbours; two equal clusters that coincide have 0.5
 _TOUCH = 0.02
 _HOLLOW = 0.02  # of the pairs; chance leaves fewer hollow
-_LOPSIDED = 0.35  # a row's offset from the nearest fifth of its cluster; at an edge it is 0.5
+_STRANGERS = 0.01  # of all rows; t-SNE and UMAP strand a fifth as many in other clusters
+# A row's offset from the nearest fifth of a cluster: 0.5 at its edge, and more in a tail beyond.
+_CROSSING, _WITHIN = 0.35, 0.6
 
 
 class Join(NamedTuple):
@@ -70,10 +72,15 @@ def cluster_joins(reference: Reference, Y: Floats, linear: bool) -> Iterator[Joi
     for pair in zip(*np.nonzero(np.triu((shares >= _TOUCH) | (shares.T >= _TOUCH))), strict=True):
         a, b = max(pair, pair[::-1], key=lambda pair: (overlaps[pair], shares[pair]))
         why = f"{shares[a, b]:.0%} of cluster {a}'s neighbours in the plot belong to cluster {b}."
-        at = np.unique(np.concatenate([met[ends] for ends in ((a, b), (b, a)) if ends in met]))
-        kind = "clusters" if overlaps[a, b] else "touch"
-        if kind == "touch" and all(_runs_through(plane, labels == c, at) for c in pair):
+        ends = [each for each in ((a, b), (b, a)) if each in met]
+        at = np.unique(np.concatenate([met[each] for each in ends]))
+        sides = ((plane[labels == c], plane[at[labels[at] == c]]) for c in pair)
+        if overlaps[a, b]:
+            kind = "clusters"
+        elif all(_runs_through(*side, _CROSSING) for side in sides):
             kind, why = "clusters", f"Clusters {min(pair)} and {max(pair)} cross each other."
+        else:
+            kind = "clusters" if any(_intrudes(reference, Y, *each) for each in ends) else "touch"
         yield _join(kind, min(pair), max(pair), shares[a, b], rows[at], Y, why)
 
 
@@ -85,14 +92,25 @@ def _mixing_in_data(reference: Reference) -> Floats:
     return np.minimum(np.bincount(labels, mixing, minlength=count) / sizes, _EXCUSED)
 
 
-def _runs_through(plane: Floats, cluster: np.ndarray, place: Indices) -> bool:
+def _intrudes(reference: Reference, Y: Floats, guest: int, host: int) -> bool:
+    """Whether part of a cluster lies within another in the map, and away from it in the data."""
+    labels, plane = reference.clusters.labels[reference.rows], Y[reference.rows]
+    guests, is_host = np.flatnonzero(labels == guest), labels == host
+    in_map = KDTree(plane, balanced_tree=False).query(plane[guests], _N_NEIGHBORS + 1)[1]
+    in_data = reference.links.near[guests]
+    strangers = guests[(is_host[in_map].sum(axis=1) > 1) & (is_host[in_data].sum(axis=1) <= 1)]
+    are_many = len(strangers) >= max(_N_NEIGHBORS, _STRANGERS * len(plane))
+    return are_many and _runs_through(plane[is_host], plane[strangers], _WITHIN)
+
+
+def _runs_through(cluster: Floats, place: Floats, lopsided: float) -> bool:
     """Whether a cluster goes on to both sides of a place, and does not end there."""
-    own, there = plane[cluster][:_MAX_PROBES], plane[place[cluster[place]]][:_MAX_PROBES]
+    own, there = cluster[:_MAX_PROBES], place[:_MAX_PROBES]
     if len(there) < 3 or len(own) < 5 * _N_NEIGHBORS:
         return False
     offsets = own[KDTree(own).query(there, len(own) // 5)[1]] - there[:, None]
-    lopsided = (offsets.mean(axis=1) ** 2).sum(axis=1)
-    return bool(np.median(lopsided - _LOPSIDED**2 * (offsets**2).sum(axis=2).mean(axis=1)) < 0)
+    squares = (offsets.mean(axis=1) ** 2).sum(axis=1)
+    return bool(np.median(squares - lopsided**2 * (offsets**2).sum(axis=2).mean(axis=1)) < 0)
 
 
 def fold_joins(

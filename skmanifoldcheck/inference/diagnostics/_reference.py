@@ -8,8 +8,14 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, child_seeds
-from skmanifoldcheck.distances import Metric, metric_space
-from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, prepare, stratified
+from skmanifoldcheck.distances import Metric, Neighbors, metric_space
+from skmanifoldcheck.inference._sample import (
+    MAX_GRAPH_ROWS,
+    Sample,
+    neighbors_of,
+    prepare,
+    stratified,
+)
 from skmanifoldcheck.inference.clusters import ClusterTest, find_clusters
 from skmanifoldcheck.inference.diagnostics._links import Links
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, find_loops, find_voids
@@ -49,8 +55,23 @@ class Reference:
         return np.flatnonzero(np.bincount(self.sample.stand_ins[self.sample.rows]))
 
     @cached_property
+    def given(self) -> Floats:
+        """`points` with their rounding left in, as a map that parts two levels invents nothing.
+
+        Piles of copies stay spread, or they would be nobody's neighbours but their own.
+        """
+        has_copies = len(self.distinct) < len(self.sample.rows)
+        return self.points if has_copies else self.sample.coordinates[self.rows]
+
+    @cached_property
+    def neighbors(self) -> Neighbors:
+        """Among `given`."""
+        is_exact = np.array_equal(self.given, self.points)
+        return self.sample.neighbors if is_exact else neighbors_of(self.given, self.n_jobs)
+
+    @cached_property
     def links(self) -> Links:
-        return Links(self.sample.neighbors.indices)
+        return Links(self.neighbors.indices)
 
     @cached_property
     def smooth_points(self) -> Floats:
@@ -61,7 +82,7 @@ class Reference:
     @cached_property
     def wide_links(self) -> Links:
         k = min(_WIDE, len(self.rows) - 1)
-        return Links(metric_space(self.points).neighbors(k, n_jobs=self.n_jobs).indices)
+        return Links(metric_space(self.given).neighbors(k, n_jobs=self.n_jobs).indices)
 
     def of_each_cluster(self, limit: int) -> Indices:
         """About ``limit`` random rows, shared evenly among the clusters."""

@@ -23,6 +23,7 @@ _N_SECTORS = 24
 _MAX_BREAK = 1.2  # of a ring's inner radius: the eye closes a narrower break in its rim
 _CLOSED = 0.5  # and with a narrower one still, it does not take the ring for an arc
 _MIN_HOLE = 0.4  # of the radius of the islands round it; smaller holes are pits
+_MISSING = 12  # dots that a hole would hold in a filled disc; chance leaves smaller ones
 _FILLED = 0.08  # of the rows within half the median radius: a disc has 0.125, a thick ring 0.02
 _AGREEMENT = 0.7  # a mean cosine between angles; a ring seen edge on has 0.5
 _MAX_JUMP = 0.2  # of the way round; a ring cut open and laid straight has 0.5
@@ -102,9 +103,8 @@ def _holes(flat: Floats, islands: Indices) -> Iterator[tuple[Floats, float, Mask
             beyond = ndimage.distance_transform_edt(~hole)[tuple(cells.T)] - swell
             is_around = np.isin(islands, islands[dense & (beyond <= 1.5)])
             around, rim = flat[is_around], is_around & (beyond <= 2 * radius)
-            if rim.sum() >= max(
-                _N_SECTORS, len(around) / 2
-            ) and radius * pixel >= _MIN_HOLE * spread(around):
+            least = max(_MIN_HOLE, np.sqrt(2 * _MISSING / max(len(around), 1))) * spread(around)
+            if rim.sum() >= max(_N_SECTORS, len(around) / 2) and radius * pixel >= least:
                 center = corner + pixel * np.argwhere(hole).mean(axis=0)
                 yield center, radius * pixel, rim, 2 * swell <= _CLOSED * radius
 

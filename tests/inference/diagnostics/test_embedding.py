@@ -193,6 +193,31 @@ def test_a_sheet_folded_flat_is_found_where_it_is_double():
     assert np.mean(x[list(check.findings[0].rows)] < 0.7) > 0.95
 
 
+def test_part_of_a_cluster_laid_within_another_is_an_overlap():
+    X, Y, labels = blobs(2, size=300)
+    part = np.flatnonzero(labels == 1)[np.argsort(X[labels == 1, 0])[:25]]
+    Y[part] -= Y[part].mean(axis=0)
+    (join,) = check_embedding(X, Y).joins.itertuples()
+    assert join.kind == "clusters"
+    assert np.isin(part, join.rows).mean() > 0.8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_gap_between_the_levels_of_a_column_is_not_invented(seed):
+    rng = np.random.default_rng(seed)
+    X = np.c_[rng.normal(size=(400, 2)) * 0.4, rng.integers(4, size=400)]
+    Y = X[:, :2] + np.outer(X[:, 2], [5, 0])
+    assert check_embedding(X, Y).gaps["status"].tolist() == ["unconfirmed"] * 3
+    Y[:, 1] += 5 * (X[:, 1] > 0)
+    assert "invented_clusters" in kinds(check_embedding(X, Y))
+
+
+def test_a_space_that_chance_leaves_among_few_rows_is_no_ring():
+    for seed in range(8):
+        X = np.random.default_rng(seed).normal(size=(60, 3))
+        assert check_embedding(X, CosineTSNE(metric="euclidean").fit_transform(X)).rings.empty
+
+
 def test_linked_rings_that_cross_mislead():
     ring = make_shape("ring", 800, noise=0.05, random_state=0).X
     X = np.r_[
