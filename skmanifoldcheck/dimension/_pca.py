@@ -8,10 +8,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_number, check_table
 from skmanifoldcheck.dimension._projection import Projection
-from skmanifoldcheck.dimension._rank import SignalRank, gavish_donoho_rank, signal_filter
+from skmanifoldcheck.dimension._rank import (
+    SignalRank,
+    gavish_donoho_rank,
+    is_decorrelated,
+    signal_filter,
+)
 from skmanifoldcheck.dimension._remainder import (
     count_to_noise_floor,
-    is_decorrelated,
     leads_with_signal,
     leaves_uneven_noise,
     leaves_white_noise,
@@ -214,12 +218,10 @@ class GavishDonohoPCA(Projection):
 
     def _find_signal(self, spectrum: Spectrum) -> tuple[SignalRank, tuple[Floats, Floats], int]:
         """The rule's answer, the filter that denoises, and how many components hold the signal."""
-        # Component scores differ in variance by design, so evening them out erases the signal.
-        even = self.noise == "auto" and is_decorrelated(spectrum)
-        rule = gavish_donoho_rank(spectrum, noise="white" if even else self.noise)
+        rule = gavish_donoho_rank(spectrum, noise=self.noise)
         if self.noise != "auto" or leaves_white_noise(spectrum, rule.rank):
             return rule, signal_filter(spectrum, rule), rule.rank
-        if not even and leaves_uneven_noise(spectrum, rule):
+        if not is_decorrelated(spectrum) and leaves_uneven_noise(spectrum, rule):
             to_signal, loadings = signal_filter(spectrum, rule)
             leads = leads_with_signal(spectrum, loadings)
             count = rule.rank if leads else count_to_noise_floor(spectrum, rule.rank)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import qr
+from scipy.special import chdtr
 
 from skmanifoldcheck._validation import Floats, check_choice, check_number
 from skmanifoldcheck.dimension._marchenko_pastur import (
@@ -18,6 +19,7 @@ _TOO_FEW_FOR_NOISE = 3
 # A column with this share of its axis inside the signal is a component by itself.
 _LONE_LEVERAGE = 0.9
 _EVENING_STEPS = 4
+_BEYOND_CHANCE = 1e-6
 
 
 class SignalRank(NamedTuple):
@@ -73,6 +75,8 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
         check_choice(noise, "noise", ("auto", "white"))
     else:
         check_number(noise, "noise", low=0)
+    if noise == "auto" and is_decorrelated(spectrum):
+        noise = "white"  # component scores differ in variance by design, and that is their signal
     values, n_rows = spectrum.singular_values, spectrum.n_distinct
     repeats = spectrum.n_samples / n_rows
     if spectrum.distinct is not None:
@@ -110,6 +114,17 @@ def signal_filter(spectrum: Spectrum, signal: SignalRank) -> tuple[Floats, Float
     root, kept = spectrum.root[: spectrum.numerical_rank], slice(signal.rank)
     left, values, axes = short_svd(root * signal.column_weights)
     return (axes[kept] * signal.column_weights).T / values[kept], left[:, kept].T @ root
+
+
+def is_decorrelated(spectrum: Spectrum) -> bool:
+    """Whether the columns are less correlated than chance allows, as component scores are."""
+    n_columns = int(spectrum.varying.sum())
+    if not 1 < n_columns < spectrum.n_samples:
+        return False
+    root = spectrum.root[:, spectrum.varying] / spectrum.singular_values[0]
+    root /= np.linalg.norm(root, axis=0)
+    statistic = (spectrum.n_samples - 1) * np.sum(np.triu(root.T @ root, 1) ** 2)
+    return bool(chdtr(n_columns * (n_columns - 1) / 2, statistic) < _BEYOND_CHANCE)
 
 
 def ends_like_noise(values: Floats, beta: float) -> bool:

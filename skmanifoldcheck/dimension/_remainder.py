@@ -7,7 +7,7 @@ seldom is. So its rank is only the first count that is tried.
 import itertools
 
 import numpy as np
-from scipy.special import chdtr, chdtrc
+from scipy.special import chdtrc
 
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.dimension._marchenko_pastur import known_noise_coefficient
@@ -15,7 +15,6 @@ from skmanifoldcheck.dimension._rank import SignalRank, even_out
 from skmanifoldcheck.dimension._spectrum import Spectrum
 from skmanifoldcheck.dimension._svd import short_svd
 
-_BEYOND_CHANCE = 1e-6
 _LEVEL = 1e-3  # how often true noise is kept as signal
 _FACTOR_STEPS = 50
 _SHORT_FLOOR, _LONG_FLOOR = 8, 30  # singular values
@@ -23,17 +22,6 @@ _MINOR_SHARE = 1 / 3  # of the variance
 _CLEAR_GAP = 3.0  # a ratio of singular values
 # Leading components that hold less of the signal's variance have been taken by loud columns.
 _COVERED = 0.75
-
-
-def is_decorrelated(spectrum: Spectrum) -> bool:
-    """Whether the columns are less correlated than chance allows, as component scores are."""
-    n_columns = int(spectrum.varying.sum())
-    if not 1 < n_columns < spectrum.n_samples:
-        return False
-    root = spectrum.root[:, spectrum.varying] / spectrum.singular_values[0]
-    root /= np.linalg.norm(root, axis=0)
-    statistic = (spectrum.n_samples - 1) * np.sum(np.triu(root.T @ root, 1) ** 2)
-    return bool(chdtr(n_columns * (n_columns - 1) / 2, statistic) < _BEYOND_CHANCE)
 
 
 def leaves_uneven_noise(spectrum: Spectrum, signal: SignalRank) -> bool:

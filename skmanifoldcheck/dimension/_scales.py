@@ -24,6 +24,7 @@ _FULL = 0.93
 # One neighbourhood confirms a gap if it has this much of it, and about a ball's kurtosis.
 _OWN_GAP, _UNEVENNESS = 2.0, 0.08
 _CONFIRMING_ROWS, _MOST = 256, 0.6
+_ROWS_PER_DIMENSION = 4
 
 
 class ScaleCurve(NamedTuple):
@@ -71,8 +72,10 @@ def read_curve(points: Floats, curve: ScaleCurve) -> tuple[int, int | None]:
     dimension = int(dimensions[widths.argmax()])
     places = np.flatnonzero(dimensions == dimension)
     for place in places[np.argsort(-widths[places], kind="stable")]:
-        if _is_confirmed(points, curve, place):  # but a gap at one size alone may be chance
-            return dimension, int(curve.sizes[place]) if len(places) > 1 else None
+        if _is_confirmed(points, curve, place):
+            # A gap at one size alone may be chance, and so may one among very few rows.
+            is_clear = np.sum(curve.sizes[places] >= _ROWS_PER_DIMENSION * dimension) > 1
+            return dimension, int(curve.sizes[place]) if is_clear else None
     return max(dimension, shared), None
 
 

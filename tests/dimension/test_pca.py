@@ -150,7 +150,7 @@ def test_a_signal_in_most_columns_is_kept_and_its_noise_dropped():
 def test_component_scores_keep_their_signal(rows):
     scores = PCA(40, svd_solver="full").fit_transform(low(R(0), 500, 300, 5, 2))[rows]
     pca = GavishDonohoPCA().fit(scores)
-    assert pca.rank_ == pca.n_components_ == 5
+    assert pca.rank_ == pca.n_components_ == gavish_donoho_rank(compute_spectrum(scores)).rank == 5
 
 
 @pytest.mark.parametrize("table", [X, low(R(0), 30, 80, 4, 0.2), scale(load_iris().data)])
