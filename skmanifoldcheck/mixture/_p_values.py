@@ -14,7 +14,7 @@ from skmanifoldcheck.mixture._beta import Components
 from skmanifoldcheck.mixture._likelihood import posterior
 from skmanifoldcheck.mixture._observations import Rows
 
-_UPPER_TAIL, _FLAT_TAIL = 0.5, 0.4  # shares of a null's p-values, from the top
+_UPPER_TAIL, _FLAT_TAIL = 0.5, 0.2  # shares of a null's p-values, from the top
 _USUAL_RATES = (0.01, 0.25)
 _FEWEST_DISCOVERIES = 10
 
