@@ -12,10 +12,12 @@ from skmanifoldcheck.inference.diagnostics._embedding import (
 )
 from skmanifoldcheck.inference.diagnostics._finding import Finding, p_text
 from skmanifoldcheck.inference.diagnostics._perplexity import select_perplexity
+from skmanifoldcheck.inference.diagnostics._readings import READINGS
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
 
 __all__ = [
     "MIN_ROWS",
+    "READINGS",
     "BestMap",
     "EmbeddingCheck",
     "EmbeddingComparison",

@@ -15,6 +15,7 @@ from skmanifoldcheck.inference.diagnostics._embedding import (
     faults_of,
     judge,
 )
+from skmanifoldcheck.inference.diagnostics._readings import READINGS
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, analyse_table
 
 _NOTICEABLE = 0.005  # a difference between two readings' scores
@@ -61,7 +62,7 @@ class EmbeddingComparison:
             return f"It {faults}."
         losses = theirs.readings["score"] - ours.readings["score"]
         if worse := losses[losses > _NOTICEABLE].sort_values(ascending=False).index.tolist():
-            return f"It keeps the {listed(worse).replace('neighbors', 'neighbours')} less well."
+            return f"It keeps the {listed(READINGS[name] for name in worse)} less well."
         return f"It is about as good as {best}."
 
     def __repr__(self) -> str:

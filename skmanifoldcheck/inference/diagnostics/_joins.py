@@ -72,15 +72,15 @@ def cluster_joins(reference: Reference, Y: Floats, linear: bool) -> Iterator[Joi
     for pair in zip(*np.nonzero(np.triu((shares >= _TOUCH) | (shares.T >= _TOUCH))), strict=True):
         a, b = max(pair, pair[::-1], key=lambda pair: (overlaps[pair], shares[pair]))
         why = f"{shares[a, b]:.0%} of cluster {a}'s neighbours in the plot belong to cluster {b}."
-        ends = [each for each in ((a, b), (b, a)) if each in met]
-        at = np.unique(np.concatenate([met[each] for each in ends]))
+        at = np.unique(np.concatenate([met[ends] for ends in ((a, b), (b, a)) if ends in met]))
         sides = ((plane[labels == c], plane[at[labels[at] == c]]) for c in pair)
         if overlaps[a, b]:
             kind = "clusters"
         elif all(_runs_through(*side, _CROSSING) for side in sides):
             kind, why = "clusters", f"Clusters {min(pair)} and {max(pair)} cross each other."
         else:
-            kind = "clusters" if any(_intrudes(reference, Y, *each) for each in ends) else "touch"
+            is_within = _intrudes(reference, Y, a, b) or _intrudes(reference, Y, b, a)
+            kind = "clusters" if is_within else "touch"
         yield _join(kind, min(pair), max(pair), shares[a, b], rows[at], Y, why)
 
 

@@ -82,8 +82,9 @@ class Evidence:
                 "lost_neighbors",
                 "Many rows that are neighbours in the plot are not neighbours in the data.",
                 f"Trustworthiness is {self.trustworthiness:.3f}, where a faithful plot has at "
-                f"least {FAITHFUL} and a random one 0.5. It is below {MISPLACED} for "
-                f"{counted(self.n_misplaced, 'row')}.",
+                f"least {FAITHFUL} and a random one 0.5."
+                + f" It is below {MISPLACED} for {counted(self.n_misplaced, 'row')}."
+                * bool(self.n_misplaced),
                 "Do not read which rows lie close together.",
                 borderline=self.trustworthiness > FAITHFUL - 0.005,
             )
@@ -218,12 +219,13 @@ class Evidence:
 
     def _hidden_clusters(self) -> Iterator[tuple[Finding, float]]:
         if overlaps := self._joins("clusters"):
-            clusters = self.reference.clusters
+            clusters, hidden = self.reference.clusters, _clusters_in(overlaps)
+            which = f"clusters {listed(hidden)}" if len(hidden) <= 6 else len(hidden)
             finding = Finding(
                 "hidden_clusters",
                 "The plot hides clusters: groups that are apart in the data overlap in it.",
                 f"The data has {clusters.count} clusters ({p_text(clusters.pvalue)}), of which "
-                f"{listed(_clusters_in(overlaps))} overlap. "
+                f"{'all' if len(hidden) == clusters.count > 2 else which} overlap. "
                 + max(overlaps, key=lambda join: join.share).evidence,
                 "Colour the plot by cluster, or plot the directions that part the clusters.",
                 _union(join.rows for join in overlaps),

@@ -11,6 +11,14 @@ from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 from skmanifoldcheck.metrics import trustworthiness
 
+READINGS = {
+    "groups": "groups",
+    "neighbors": "neighbours",
+    "distances": "distances",
+    "density": "densities",
+}
+"""Each reading, and its name in a sentence."""
+
 FAITHFUL = 0.95
 MISPLACED = 0.8  # a row placed at random has 0.5
 _N_NEIGHBORS = 10

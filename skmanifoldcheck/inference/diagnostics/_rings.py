@@ -159,7 +159,7 @@ def _wrapped(turns: Floats) -> Floats:
 
 
 def _is_shown(plane: Floats, angles: Floats) -> bool:
-    """Whether a map keeps a loop's order, and neither cuts it open nor fills it in."""
+    """Whether a map keeps a loop's order, and does not cut it open, fill it in or scatter it."""
     if not np.ptp(plane, axis=0).any():
         return False
     plane = whitened(plane)
@@ -171,4 +171,5 @@ def _is_shown(plane: Floats, angles: Floats) -> bool:
     steps = np.linalg.norm(rim - np.roll(rim, 1, axis=0), axis=1)
     reach, rim_reach = (np.linalg.norm(p - rim.mean(axis=0), axis=1) for p in (plane, rim))
     inner = np.mean(reach < rim_reach[sectors] / 2)
-    return bool(steps.max() < _MAX_JUMP * steps.sum() and inner < _FILLED)
+    is_band = np.linalg.norm(plane - rim[sectors], axis=1).mean() < rim_reach.mean()
+    return bool(steps.max() < _MAX_JUMP * steps.sum() and inner < _FILLED and is_band)

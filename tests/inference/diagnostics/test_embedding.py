@@ -237,6 +237,13 @@ def test_rings_are_real_or_join_two_ends():
     assert "invented_loop" in kinds(check_embedding(line, circle))
 
 
+def test_a_tsne_of_a_torus_shows_only_one_of_its_loops():
+    a, b = np.random.default_rng(0).uniform(0, 2 * np.pi, (2, 1500))
+    X = np.c_[3 * np.cos(a), 3 * np.sin(a), np.cos(b), np.sin(b)]
+    check = check_embedding(X, CosineTSNE(metric="euclidean").fit_transform(X))
+    assert (check.rings["status"].tolist(), len(check.hidden_loops)) == (["real"], 1)
+
+
 def test_a_map_in_three_dimensions_can_show_a_void():
     X = make_shape("sphere", 400, random_state=0).X
     assert check_embedding(X, X).verdict == "faithful"
