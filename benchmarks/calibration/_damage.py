@@ -60,14 +60,6 @@ def fold(Y, labels, apart, rng):
     return None
 
 
-def are_layers_apart(X, Y, folded):
-    """Whether under 5% of the overlaid rows' neighbours in the data are in the other layer."""
-    turned = np.any(folded != Y, axis=1)
-    near = KDTree(folded).query(folded, 11)[1]
-    overlaid = (turned[near] != turned[:, None]).mean(axis=1) >= 0.2
-    return _mixing(X, np.where(overlaid, turned, 2))[[0, 1], [1, 0]].mean() < 0.05
-
-
 def blur(Y, labels, apart, rng):
     """Add noise of a tenth of the map's spread."""
     return Y + rng.normal(scale=0.1 * Y.std(axis=0), size=Y.shape), np.ones(len(Y), dtype=bool)

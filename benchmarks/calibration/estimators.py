@@ -44,8 +44,9 @@ def searched_metric(X, **options):
 
 
 def inventions(check):
-    """Whether the map has an invented gap, and whether an invented ring."""
-    return [any(table["status"] == "invented") for table in (check.gaps, check.rings)]
+    """Whether the map has an invented gap, an invented ring, and either as a fault."""
+    is_fault = any(finding.kind.startswith("invented") for finding in check.findings)
+    return [*(any(table["status"] == "invented") for table in (check.gaps, check.rings)), is_fault]
 
 
 def outcomes(X, y):
@@ -69,8 +70,10 @@ def outcomes(X, y):
         "The cosine map has an invented ring": invented["cosine"][1],
         "The default map has an invented gap": invented[default][0],
         "The default map has an invented ring": invented[default][1],
+        "The default map misleads by either": invented[default][2],
         "The search's map has an invented gap": invented[chosen][0],
         "The search's map has an invented ring": invented[chosen][1],
+        "The search's map misleads by either": invented[chosen][2],
     }
 
 
@@ -104,6 +107,7 @@ def two_sided(z):
 EFFECTS = {
     "Beta(0.4, 9)": lambda rng, n: rng.beta(0.4, 9, n),
     "one-sided z, shift 2": lambda rng, n: stats.norm.sf(rng.normal(2, 1, n)),
+    "two-sided z, shift 2": lambda rng, n: two_sided(rng.normal(2, 1, n)),
     "two-sided z, shift 3": lambda rng, n: two_sided(rng.normal(3, 1, n)),
     "two-sided z, shifts 2 to 7": lambda rng, n: two_sided(rng.normal(rng.uniform(2, 7, n))),
 }

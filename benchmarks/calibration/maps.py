@@ -10,7 +10,9 @@ import numpy as np
 from joblib import Memory
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
 
+from benchmarks._labelled import SET_ASIDE, labelled_tables
 from benchmarks._tables import print_table
 from benchmarks.calibration import _damage as damage
 from benchmarks.calibration._rates import rate
@@ -23,6 +25,7 @@ HELD_OUT = ("docstrings", "faces", "rna_mixtures")
 CONTINUA = ("arc", "helix", "branches", "swiss_roll", "disc", "triangle", "gaussian")
 # Shapes that a plane can show, besides those and the labelled tables.
 PLANAR = ("hidden_clusters", "hidden_ring", "bent_ring", "cylinder", "clusters_on_octahedron")
+HARM = 0.02  # trustworthiness lost
 METHODS = ("PCA", "t-SNE", *["UMAP"] * bool(find_spec("umap")))
 
 
@@ -52,6 +55,11 @@ def labelled(folder, names):
     for name in names:
         table = np.load(folder / "labelled" / f"{name}.npz")
         yield name, table["X"].astype(float), np.unique(table["y"], return_inverse=True)[1]
+
+
+def narrow():
+    for name, X, labels in labelled_tables(SET_ASIDE):
+        yield name, scale(X), np.unique(labels, return_inverse=True)[1]
 
 
 def analysed(X):
@@ -93,6 +101,9 @@ def score_damage(tables, draw, n_draws, rng, outcomes):
         originals = {method: judge(reference, draw(X, method)) for method in METHODS}
         for method, original in originals.items():
             case = f"{name}, {method}"
+            if method != "PCA":
+                folded = (original.joins["kind"] == "fold").any()
+                outcomes["Undamaged t-SNE or UMAP called folded"][case].append(folded)
             for status in gaps_between_groups(original, labels, apart):
                 outcomes["True gaps called invented"][case].append(status == "invented")
                 outcomes["True gaps called real"][case].append(status == "real")
@@ -104,10 +115,10 @@ def score_damage(tables, draw, n_draws, rng, outcomes):
                 if kind in kinds[:3]:
                     found = is_found(kind, check, original, planted[1])
                     outcomes[f"Planted {kind.__name__}s found"][case].append(found)
-                if kind is damage.fold and damage.are_layers_apart(
-                    X, original.embedding, planted[0]
-                ):
-                    outcomes["Planted folds found, of layers that are apart"][case].append(found)
+                if kind is damage.fold:
+                    harms = original.trustworthiness - check.trustworthiness >= HARM
+                    which = "that harm" if harms else "that barely harm"
+                    outcomes[f"Planted folds found, of those {which}"][case].append(found)
                 pair = f"{case}, {kind.__name__}"
                 outcomes["Damaged map ranked lower"][pair].append(check.score < original.score)
                 lower = check.trustworthiness < original.trustworthiness
@@ -137,11 +148,13 @@ def main():
     parser.add_argument("--seed", type=int, default=2027, help="the first seed")
     parser.add_argument("--data", type=Path, help="a folder with labelled/NAME.npz")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the maps")
-    parser.add_argument("--only", nargs="+", choices=["generated", "shapes", "tuned", "held-out"])
+    parser.add_argument(
+        "--only", nargs="+", choices=["generated", "shapes", "narrow", "tuned", "held-out"]
+    )
     parser.add_argument("--cases", action="store_true", help="print the cases that vary or fail")
     arguments = parser.parse_args()
     draw, seed = Memory(arguments.cache, verbose=0).cache(draw_map), arguments.seed
-    tables = {"generated": generated(seed), "shapes": None}
+    tables = {"generated": generated(seed), "shapes": None, "narrow": narrow()}
     if arguments.data:
         tables["tuned"] = labelled(arguments.data, TUNED)
         tables["held-out"] = labelled(arguments.data, HELD_OUT)
