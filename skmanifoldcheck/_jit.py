@@ -16,11 +16,13 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import binding as llvm
 from numba.core import event
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.runtime import rtsys
+from numba.core.targetconfig import ConfigStack
 from numba.extending import register_jitable
 
 _PACKAGE = Path(__file__).parent
@@ -30,16 +32,33 @@ _IMPORT = re.compile(rb"^from skmanifoldcheck\.([\w.]+) import", re.MULTILINE)
 class _KernelCode(JITCodeLibrary):
     """Code that is optimised once. numba's two earlier rounds are for reference counts."""
 
+    unroll = True
+
+    def add_linking_library(self, library: Any) -> None:
+        for each in library, *getattr(library, "parts", ()):
+            super().add_linking_library(each)
+
     def _optimize_functions(self, module: Any) -> None:
         pass
 
     def _optimize_final_module(self) -> None:
-        manager, builder = self._codegen._module_pass_manager()
-        manager.run(self._final_module, builder)
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization, tuning.slp_vectorization = True, False
+        tuning.loop_unrolling = tuning.loop_interleaving = self.unroll
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        builder.getModulePassManager().run(self._final_module, builder)
 
 
 class _PartCode(_KernelCode):
     """Code that is only linked into kernels, and so is not optimised or assembled on its own."""
+
+    parts: tuple[Any, ...] = ()  # all that it calls, which the kernel links too
+
+    def add_linking_library(self, library: Any) -> None:
+        self.parts = tuple(dict.fromkeys([*self.parts, library, *getattr(library, "parts", ())]))
+
+    def _verify_declare_only_symbols(self) -> None:
+        pass
 
     def _optimize_final_module(self) -> None:
         self._finalized = True
@@ -50,36 +69,50 @@ class _PartCode(_KernelCode):
 
 
 class _Compiler(Compiler):
-    def define_pipelines(self) -> Any:
+    def __init__(self, *arguments: Any, unroll: bool) -> None:
+        super().__init__(*arguments)
         state = self.state
         code = _PartCode if state.flags.no_cpython_wrapper else _KernelCode
         state.library = code(state.targetctx.codegen(), "kernel")
+        state.library.unroll = unroll
         state.library.enable_object_caching()
+
+    def define_pipelines(self) -> Any:
+        # numba compiles a part anew for each set of flags that its callers have.
+        inherited = ConfigStack().top()
+        inherited.no_cpython_wrapper = inherited.forceinline = inherited.release_gil = True
         return super().define_pipelines()
 
 
-_OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
+def _options(unroll: bool = True, **options: Any) -> dict[str, Any]:
     # The short cuts rest on numba's internals, so a version that was not tried goes without.
-    "pipeline_class": _Compiler if (0, 62) <= numba.version_info.short <= (0, 68) else Compiler,
-    "no_cfunc_wrapper": True,  # no kernel is passed as a value
-    "no_rewrites": True,  # nor holds an array expression
-    "_nrt": False,  # no kernel allocates, so no array's references are counted
-}
+    is_tried = (0, 62) <= numba.version_info.short <= (0, 68)
+    return {
+        "error_model": "numpy",
+        "pipeline_class": partial(_Compiler, unroll=unroll) if is_tried else Compiler,
+        "no_cfunc_wrapper": True,  # no kernel is passed as a value
+        "no_rewrites": True,  # nor holds an array expression
+        "_nrt": False,  # no kernel allocates, so no array's references are counted
+    } | options
 
-# Parts of kernels, compiled with the first kernel that needs them. All but the largest are inlined.
-inlined = register_jitable(forceinline=True, **_OPTIONS)
-subroutine = register_jitable(**_OPTIONS)
+
+def subroutine(**options: Any) -> Any:
+    """Mark a part of kernels, which is compiled with the first kernel that needs it."""
+    return register_jitable(**_options(forceinline=False) | options)
+
+
+inlined = subroutine(forceinline=True)  # as are all parts but the largest
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """Compile a function on its first call, and cache it on disk wherever numba can write.
 
-    The caller allocates every array, and gets its results in them or as numbers.
+    The caller allocates every array, and gets its results in them or as numbers. The options are
+    numba's, and ``unroll=False``, under which many short loops compile and run sooner.
     """
     if function is None:
         return partial(kernel, **options)
-    dispatcher = numba.njit(nogil=True, **_OPTIONS | options)(function)
+    dispatcher = numba.njit(nogil=True, **_options(**options))(function)
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return dispatcher
     with suppress(RuntimeError, OSError):  # a read-only install with no writable home has no cache

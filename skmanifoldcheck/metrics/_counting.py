@@ -5,12 +5,13 @@ bound on its round-off. The few others are measured directly.
 """
 
 from collections.abc import Callable
+from math import sqrt
 from threading import Lock
 
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import kernel, subroutine
 from skmanifoldcheck._parallel import row_blocks, thread_map
 from skmanifoldcheck._rows import Bulk, sample_rows
 from skmanifoldcheck._validation import Floats, Indices
@@ -98,12 +99,13 @@ def typical_distance(among: Callable[[Indices], Floats], n_rows: int) -> float:
     return float(np.median(distances[distances > 0])) if distances.any() else 1.0
 
 
-@kernel(fastmath={"reassoc"})
+@subroutine(fastmath={"reassoc"})
 def _distance(points: Floats, i: int, j: int) -> float:
     square = 0.0
     for column in range(points.shape[1]):
-        square += (points[i, column] - points[j, column]) ** 2
-    return square**0.5
+        offset = points[i, column] - points[j, column]
+        square += offset * offset
+    return sqrt(square)
 
 
 @kernel
@@ -132,7 +134,7 @@ def _count_nearer(
             for j in chunk:
                 surely = np.int32(surely + (halves[j] - products[row, j] < low))
                 possibly = np.int32(possibly + (halves[j] - products[row, j] < high))
-            count += int(surely)
+            count += surely.item()
             doubts, other = possibly - surely, pair.other - first
             if start <= other < start + len(chunk):  # no point is nearer than itself
                 doubts -= halves[other] - products[row, other] < high

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skmanifoldcheck._jit import kernel
+from skmanifoldcheck._jit import inlined, kernel
 from skmanifoldcheck._parallel import thread_map
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.metrics._pair import Block, MapPair
@@ -99,7 +99,7 @@ def _count_agreement(
         shares[row] = halves / (2 * pairs) if pairs else 1.0
 
 
-@kernel
+@inlined
 def _count_up_to(tree: Indices, node: int) -> int:
     count = 0
     while node > 0:

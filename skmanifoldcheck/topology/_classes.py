@@ -99,7 +99,7 @@ def known_label(sums: Records, state: Records, detours: Records, n_detours: int)
     return total if is_known else -1
 
 
-@subroutine
+@subroutine()
 def reconcile(h: Homology, detours: Records, n_detours: int, edge: int) -> int:
     """Kill a class for each detour that disagrees with the first, and return the first's label."""
     first = 0

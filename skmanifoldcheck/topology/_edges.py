@@ -46,11 +46,14 @@ class Slab(NamedTuple):
         low, high = np.abs([self.low, self.high]).view(np.int64).tolist()
         shift = max(0, (high - low).bit_length() - _PLACE_BITS)
         edges = np.empty(np.bitwise_count(graph).sum(), dtype=np.int64)
-        patterns = self.D.view(np.int64)
-        edges = edges[: _pack(patterns, graph, low, shift, edges)]
+        edges = edges[: _pack(self.D.view(np.int64), graph, low, shift, edges)]
         edges.sort()
-        if not _mend_order(patterns, edges):
-            edges = edges[np.argsort(self.D[ends(edges)], kind="stable")]
+        # Lengths that were rounded to one place may be out of order, but only among themselves.
+        shares_place = np.zeros(len(edges) + 1, dtype=bool)
+        np.less(edges[1:] ^ edges[:-1], 1 << 2 * _END_BITS, out=shares_place[1:-1])
+        if shares_place.any():
+            tied = np.flatnonzero(shares_place[1:] | shares_place[:-1])
+            edges[tied] = edges[tied[self.D[ends(edges[tied])].argsort(kind="stable")]]
         return edges
 
 
@@ -99,18 +102,3 @@ def _pack(patterns: Edges, graph: Words, low: int, shift: int, edges: Edges) -> 
                 edges[count] = (place << _END_BITS | u) << _END_BITS | v
                 count += 1
     return count
-
-
-@kernel
-def _mend_order(patterns: Edges, edges: Edges) -> bool:
-    """Sort by insertion the lengths that were rounded to one place; give up if there are many."""
-    moves_left = len(edges) + 1
-    for start in range(1, len(edges)):
-        i = start
-        while i and moves_left and not (edges[i - 1] ^ edges[i]) >> 2 * _END_BITS:
-            (a, b), (u, v) = ends(edges[i - 1]), ends(edges[i])
-            if patterns[a, b] <= max(patterns[u, v], 0):
-                break
-            edges[i - 1], edges[i] = edges[i], edges[i - 1]
-            i, moves_left = i - 1, moves_left - 1
-    return moves_left > 0

@@ -64,7 +64,7 @@ def no_labels(n_vertices: int, degree: int) -> Labels:
     )
 
 
-@kernel
+@kernel(unroll=False)
 def sweep_loops(
     edges: Edges, h: Homology, graph: Words, labels: Labels, parents: Indices, joins: Edges
 ) -> int:
@@ -98,7 +98,7 @@ def sweep_loops(
     return len(edges)
 
 
-@kernel
+@kernel(unroll=False)
 def sweep_voids(edges: Edges, h: Homology, graph: Words, labels: Labels, fillings: Words) -> int:
     """Add edges, each with its fan of triangles, until a pause is due; return how many.
 
