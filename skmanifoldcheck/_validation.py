@@ -1,5 +1,6 @@
 """Checks of tables and parameters, shared by every estimator and function."""
 
+import math
 from collections.abc import Callable, Collection
 from functools import wraps
 from numbers import Integral, Real
@@ -188,7 +189,7 @@ def unit_scale(X: Table) -> float:
 
     Dividing by it is exact, and keeps squares from overflowing or vanishing.
     """
-    return float(np.ldexp(1.0, np.frexp(max(X.max(), -X.min()))[1] - 1))
+    return math.ldexp(1.0, math.frexp(max(X.max(), -X.min()))[1] - 1)
 
 
 def centered(X: Floats) -> Floats:

@@ -41,15 +41,16 @@ _ALIASES: dict[Metric, str] = {
     "l2": "euclidean",
     "minkowski": "euclidean",
 }
+_NAMES = tuple(map(str, [*_SPACES, *_SCIPY_NAMES.split(), *_ALIASES]))
 _SPARSE_METRICS = ("euclidean", "sqeuclidean", "cosine")
 _UNITLESS_METRICS = ("cosine", "correlation", "precomputed")
 
 
 def check_metric(metric: Metric, name: str = "metric", *, also: tuple[str, ...] = ()) -> None:
     """Require a callable, a known name, or one that the caller ``also`` takes."""
-    names = sorted(map(str, [*_SPACES, *_SCIPY_NAMES.split(), *_ALIASES, *also]))
-    if not (callable(metric) or (isinstance(metric, str) and metric in names)):
-        raise ValueError(f"{name} must be a callable or one of {', '.join(names)}; got {metric!r}.")
+    if not (callable(metric) or (isinstance(metric, str) and metric in (*_NAMES, *also))):
+        names = ", ".join(sorted([*_NAMES, *also]))
+        raise ValueError(f"{name} must be a callable or one of {names}; got {metric!r}.")
 
 
 def metric_space(X: Table, metric: Metric = "euclidean") -> MetricSpace:

@@ -60,6 +60,8 @@ class Slab(NamedTuple):
 def cut_into_slabs(D: Floats, top: float) -> list[Slab]:
     """Slabs that together hold every edge up to length ``top``."""
     shares = _SHARES[_SHARES * D.size / 2 > max(_SMALLEST_SLAB, _SMALLEST_SLAB_PER_ROW * len(D))]
+    if not shares.size:
+        return slabs_up_to(D, [top])
     step = 1 + len(D) // 48
     sample = np.sort(D[::step, step // 2 :: step], axis=None)
     radii = sample[(shares * len(sample)).astype(int)].tolist()
