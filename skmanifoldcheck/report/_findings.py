@@ -9,6 +9,7 @@ from skmanifoldcheck._words import counted, listed
 from skmanifoldcheck.inference import ClusterTest, LoopTest, VoidTest
 from skmanifoldcheck.inference.clusters import SeparationTest
 from skmanifoldcheck.inference.diagnostics import (
+    READINGS,
     BestMap,
     EmbeddingCheck,
     Finding,
@@ -19,12 +20,6 @@ from skmanifoldcheck.report._paper import PaperAnalysis
 
 _LONG_COSINE_BAR = 0.5  # a whole circle of directions has 1.5
 _MAX_LISTED_SIZES = 6
-READINGS = {
-    "groups": "groups",
-    "neighbors": "neighbours",
-    "distances": "distances",
-    "density": "densities",
-}
 
 
 def headline(subject: str, check: EmbeddingCheck) -> str:

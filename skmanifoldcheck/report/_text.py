@@ -5,8 +5,7 @@ from math import isfinite
 from textwrap import fill
 
 from skmanifoldcheck._words import listed
-from skmanifoldcheck.inference.diagnostics import EmbeddingComparison
-from skmanifoldcheck.report._findings import READINGS
+from skmanifoldcheck.inference.diagnostics import READINGS, EmbeddingComparison
 from skmanifoldcheck.report._paper import METRICS, PaperAnalysis
 from skmanifoldcheck.report._summary import Summary
 
@@ -87,7 +86,7 @@ def _metrics(paper: PaperAnalysis) -> Iterator[str]:
         spans = (f"{bar[0]:.3g} to {bar[1]:.3g}" if bar else "none" for bar in bars)
         bound = paper.error_bounds[metric]
         is_telling = bound < max((bar[1] for bar in bars if bar), default=0)
-        accuracy = "exact" if not bound else f"within {bound:.2g}" if is_telling else "a sketch"
+        accuracy = "exact" if not bound else f"within {bound:.2g}" if is_telling else "rough"
         yield f"Longest persistence bars, {metric} ({accuracy}): {_by_degree(spans)}"
     yield f"Bottleneck distance: {_by_degree(f'{d:.3g}' for d in paper.bottleneck)}"
     yield f"The same, scale-free: {_by_degree(f'{d:.3g}' for d in paper.scale_free_bottleneck)}"

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Indices
 from skmanifoldcheck._words import listed
+from skmanifoldcheck.inference.diagnostics import READINGS
 from skmanifoldcheck.plotting.charts import number_text, reading_order, shorten, shorten_all
-from skmanifoldcheck.report._findings import READINGS
 from skmanifoldcheck.report._summary import Summary
 from skmanifoldcheck.report.page._colorings import LONG_TABLE
 from skmanifoldcheck.report.page._payload import Payload
