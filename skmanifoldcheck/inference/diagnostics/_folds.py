@@ -17,13 +17,12 @@ N_PAIRED = 5  # neighbours in the map that each probed row is paired with
 _DEPTH_STRETCH = 2  # parts thin layers on few rows; a filled cloud stays filled
 MAX_CREASE_ROWS = 1200  # among more, a spot is so small that a slight bend would pass for a crease
 _MAX_SPOTS = 300
-_SPOT = 30  # rows at one spot of the map: enough to see two layers, and still local
+_SPOTS = (12, 22, 30)  # rows at one spot of the map: few suit a small fold, and more a noisy one
 _N_WITNESSES = 8  # the rows nearest to a place in the data, which say where it is drawn
-_N_POOLED = 15  # spots side by side: a crease shows in all of them, and chance does not
-_FAR = 0.45  # of the radius of a spot: a crease is drawn farther off, the same way from all
+_POOLED = (8, 15)  # spots side by side, more of a longer table: a crease shows in all, chance not
 _MINGLED = 0.3  # of the neighbours are of the other layer; side by side, under half as many are
 _FILLED = 0.4  # about what a filled shape scores; a clean crease scores 1
-_CREASED = 0.56
+_CREASED = 0.6
 _TINY = np.finfo(float).tiny
 
 
@@ -75,9 +74,14 @@ def creased_pairs(points: Floats, smooth: Floats, plane: Floats) -> Indices:
     No space need be empty, so this finds a noisy cluster that is folded on itself. ``smooth`` holds
     the mean of each point's neighbours.
     """
-    size = min(_SPOT, len(plane) // 4)
-    if size < _N_WITNESSES:
+    if len(plane) < 4 * _N_WITNESSES:
         return np.zeros((0, 2), dtype=np.intp)
+    sizes = np.unique(np.minimum(_SPOTS, len(plane) // 4))
+    pairs = [_creased_pairs(points, smooth, plane, size) for size in sizes]
+    return np.unique(np.concatenate(pairs), axis=0)
+
+
+def _creased_pairs(points: Floats, smooth: Floats, plane: Floats, size: int) -> Indices:
     tree, probes = KDTree(plane), plane[:_MAX_SPOTS]
     distances, spots = tree.query(probes, size)
     centers = plane[spots].mean(axis=1, keepdims=True)
@@ -103,10 +107,9 @@ def creased_pairs(points: Floats, smooth: Floats, plane: Floats) -> Indices:
     # A map that only bends a filled shape draws part of its middle at the spot itself.
     scores = ahead.mean(axis=(1, 2)) - np.mean(np.abs(heights) < 0.5, axis=1) / 2
 
-    around = KDTree(probes).query(probes, _N_POOLED)[1]
+    around = KDTree(probes).query(probes, np.clip(len(plane) // 25, *_POOLED))[1]
     is_creased = np.where(are_mingled, scores, _FILLED)[around].mean(axis=1) > _CREASED
-    is_far = np.linalg.norm(ways[around, 0].mean(axis=1), axis=1) > _FAR
-    return pairs[alike[are_mingled & is_creased & is_far].sum(axis=0) < 0]
+    return pairs[alike[are_mingled & is_creased].sum(axis=0) < 0]
 
 
 def _heights(points: Floats, layers: Floats) -> Floats:
