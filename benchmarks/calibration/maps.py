@@ -20,8 +20,6 @@ from skmanifoldcheck import CosineTSNE
 from skmanifoldcheck.datasets import make_shape
 from skmanifoldcheck.inference.diagnostics import analyse_table, best_map, judge
 
-TUNED = ("blood_cells", "digits", "mnist", "olive_oils", "three_cell_lines", "wine")
-HELD_OUT = ("docstrings", "faces", "rna_mixtures")
 CONTINUA = ("arc", "helix", "branches", "swiss_roll", "disc", "triangle", "gaussian")
 # Shapes that a plane can show, besides those and the labelled tables.
 PLANAR = ("hidden_clusters", "hidden_ring", "bent_ring", "cylinder", "clusters_on_octahedron")
@@ -51,10 +49,10 @@ def generated(seed):
         yield name, make_shape(name, 600, random_state=seed).X, np.zeros(600, dtype=int)
 
 
-def labelled(folder, names):
-    for name in names:
-        table = np.load(folder / "labelled" / f"{name}.npz")
-        yield name, table["X"].astype(float), np.unique(table["y"], return_inverse=True)[1]
+def labelled(folder):
+    for path in sorted(folder.glob("labelled/*.npz")):
+        table = np.load(path)
+        yield path.stem, table["X"].astype(float), np.unique(table["y"], return_inverse=True)[1]
 
 
 def narrow():
@@ -148,16 +146,13 @@ def main():
     parser.add_argument("--seed", type=int, default=2027, help="the first seed")
     parser.add_argument("--data", type=Path, help="a folder with labelled/NAME.npz")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the maps")
-    parser.add_argument(
-        "--only", nargs="+", choices=["generated", "shapes", "narrow", "tuned", "held-out"]
-    )
+    parser.add_argument("--only", nargs="+", choices=["generated", "shapes", "narrow", "labelled"])
     parser.add_argument("--cases", action="store_true", help="print the cases that vary or fail")
     arguments = parser.parse_args()
     draw, seed = Memory(arguments.cache, verbose=0).cache(draw_map), arguments.seed
     tables = {"generated": generated(seed), "shapes": None, "narrow": narrow()}
     if arguments.data:
-        tables["tuned"] = labelled(arguments.data, TUNED)
-        tables["held-out"] = labelled(arguments.data, HELD_OUT)
+        tables["labelled"] = labelled(arguments.data)
     for group in arguments.only or tables:
         outcomes = defaultdict(lambda: defaultdict(list))
         if group == "shapes":
