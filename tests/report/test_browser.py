@@ -294,6 +294,16 @@ def test_a_button_zooms_past_a_row_that_drives_the_plot(browser):
     assert page.one("#zoom").get_attribute("aria-pressed") == "true"
 
 
+def test_a_button_zooms_past_a_far_row_that_drives_nothing(browser, page):
+    assert not page.all("[data-zoom-past]")
+    long = np.random.default_rng(0).uniform(size=(5000, 2))
+    long[3, 0] = 10
+    page = browser.open(ManifoldCheck(False).fit(long).report_.to_html())
+    assert not page.ready().all("#driving_rows")
+    page.one(f"{JUDGED} [data-zoom-past]").send_keys(Keys.ENTER)
+    assert page.one("#selection output").text == "The other rows: 4,999 rows selected"
+
+
 def test_a_cluster_is_selected_from_the_menu_or_the_legend(page, report):
     Select(page.one("#group")).select_by_value("cluster 2")
     assert page.selected() == np.flatnonzero(report.check.clusters.labels == 2).tolist()

@@ -26,6 +26,7 @@ class Figure(NamedTuple):
     keys: list[Key]
     map_number: int | None = None
     coloring: str = ""
+    crowding_rows: Sequence[int] = ()  # a few far ones, which leave the rest little of the frame
 
 
 class Plane(NamedTuple):
@@ -64,17 +65,20 @@ def draw_map(plane: Plane, rows: Indices, payload: Payload) -> Figure:
         Chart([*dots, *plane.marks], x_axis, y_axis, not is_stretched(points)), _MAP_HEIGHT
     )
     x, y = svg.x.place(points[:, 0]), svg.y.place(points[:, 1])
+    is_far = _is_far(x, y)
     number = payload.add_map(
         rows,
         points,
         spans=[[span.low, span.high, span.start, span.end] for span in (svg.x, svg.y)],
-        emphasis=np.where(faint, -1, _is_far(x, y) | (2 * faint.sum() > len(faint))),
+        emphasis=np.where(faint, -1, is_far | (2 * faint.sum() > len(faint))),
         radius=_radius(len(rows)),
         coloring=plane.coloring,
     )
-    return Figure(
-        plane.title, " ".join(filter(None, notes)), svg.markup, svg.keys, number, plane.coloring
-    )
+    bulk = np.c_[x, y][~is_far]
+    is_crowded = len(bulk) and np.ptp(bulk, axis=0).max() < _MAP_HEIGHT / 4
+    crowding = rows[is_far].tolist() if is_crowded else []
+    note = " ".join(filter(None, notes))
+    return Figure(plane.title, note, svg.markup, svg.keys, number, plane.coloring, crowding)
 
 
 def _static_dots(points: Floats, codes: Indices, styles: list[tuple[str, str]]) -> list[Dots]:

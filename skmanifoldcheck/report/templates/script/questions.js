@@ -117,6 +117,7 @@ document.addEventListener("click", ({ target }) => {
     );
   }
   if (coloring) recolor(coloring);
-  one(".plot", maps[0].figure).focus({ preventScroll: true });
-  maps[0].figure.scrollIntoView({ block: "center" });
+  const figure = button.closest("figure") ?? maps[0].figure;
+  one(".plot", figure).focus({ preventScroll: true });
+  figure.scrollIntoView({ block: "center" });
 });
