@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from sklearn.datasets import make_moons
 
 from skmanifoldcheck.datasets import SHAPE_NAMES, make_shape
 
@@ -78,6 +79,10 @@ def open_sphere(rng: Generator, n: int) -> np.ndarray:
 
 def open_ring(rng: Generator, n: int, gap: float) -> np.ndarray:
     return blurred(circle(rng.uniform(gap, TURN, n)), 0.05, rng)
+
+
+def even_moons(rng: Generator, n: int, noise: float) -> np.ndarray:
+    return make_moons(n, noise=noise, random_state=rng.integers(2**32))[0]
 
 
 def spiral(rng: Generator, n: int) -> np.ndarray:
@@ -213,6 +218,8 @@ LOOP_FAMILIES = [
     shape("helix", noise=0.08),
     shape("swiss_roll", noise=0.08),
     shape("moons", noise=0.1),
+    Family("scikit-learn's moons, noise 0.1", partial(even_moons, noise=0.1)),
+    Family("scikit-learn's moons, noise 0.05", partial(even_moons, noise=0.05), rows=(70, 150)),
     Family("spiral", spiral),
     Family("ring with a gap of 0.5", partial(open_ring, gap=0.5)),
     Family("tuning, 3/4 of a turn", partial(tuning, turns=0.75)),

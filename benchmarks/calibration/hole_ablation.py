@@ -15,9 +15,18 @@ from benchmarks._tables import print_table
 from benchmarks.calibration._hole_families import LOOP_FAMILIES, VOID_FAMILIES
 from benchmarks.calibration._hole_tables import outcome
 from benchmarks.calibration._rates import parse_arguments
-from skmanifoldcheck.inference._density import density_ratio
-from skmanifoldcheck.inference.holes import _candidates, _closure, _landmarks, _loops, _search
+from skmanifoldcheck.inference._neighbors import shared_neighbors
+from skmanifoldcheck.inference.holes import (
+    _candidates,
+    _closure,
+    _landmarks,
+    _loops,
+    _search,
+    _views,
+)
 from skmanifoldcheck.inference.holes._views import linear_views
+
+_rim_is_closed = _closure._rim_is_closed
 
 # rule: the degree, the tables to try, and the patch that removes the rule
 RULES = {
@@ -25,6 +34,11 @@ RULES = {
         1,
         "hidden_ring|flat_ring|head_direction|weather|cellcycle",
         patch.object(_landmarks, "linear_views", lambda rows: linear_views(rows)[:1]),
+    ),
+    "the smoothest view": (
+        1,
+        "coil|ring, bent",
+        patch.object(_views, "_smoothest", lambda steps: np.eye(steps.shape[1])[:, :2]),
     ),
     "separate pieces": (
         1,
@@ -54,12 +68,27 @@ RULES = {
     "confirming in the data": (
         1,
         "square, bent by [13]|cup|^sphere",
-        patch.object(_search, "ratio_in_data", lambda *_: density_ratio(0, 100)),
+        patch.object(_search, "pvalue_in_data", lambda *_: 0),
     ),
     "gaps in a rim": (
         1,
         "helix|swiss_roll|moons|beads",
         patch.object(_closure, "GAP", 0),
+    ),
+    "the second cut": (
+        1,
+        "moons|beads",
+        patch.object(_closure, "_rim_is_closed", lambda s, loops, _: _rim_is_closed(s, loops, 1)),
+    ),
+    "closing in all columns": (
+        1,
+        "scattered|beads|cellcycle",
+        patch.object(_landmarks.Landmarks, "table", property(lambda landmarks: landmarks.data)),
+    ),
+    "weighing steps by shared neighbours": (
+        1,
+        "noise 0.08|moons",
+        patch.object(_closure, "shared_neighbors", lambda near: shared_neighbors(near).sign()),
     ),
     "a last step far longer than the rest": (
         1,

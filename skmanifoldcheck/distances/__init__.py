@@ -8,7 +8,7 @@ from skmanifoldcheck.distances._coordinates import (
 from skmanifoldcheck.distances._kmeans import kmeans, kmeans_plusplus, nearest_center
 from skmanifoldcheck.distances._metrics import MetricTagsMixin, check_metric, metric_space
 from skmanifoldcheck.distances._search import Neighbors
-from skmanifoldcheck.distances._space import Landmarks, Metric, MetricSpace
+from skmanifoldcheck.distances._space import Landmarks, Metric, MetricSpace, farthest_points
 from skmanifoldcheck.distances._squared import read_only, squared_distances
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Neighbors",
     "check_metric",
     "euclidean_coordinates",
+    "farthest_points",
     "kmeans",
     "kmeans_plusplus",
     "metric_space",

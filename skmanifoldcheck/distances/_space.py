@@ -24,6 +24,15 @@ class Landmarks(NamedTuple):
     radius: float
 
 
+def farthest_points(distances_from: Callable[[int], Floats], first: int, count: int) -> Landmarks:
+    """Greedy landmarks, each the row that is farthest from those before it."""
+    chosen, gaps = [first], distances_from(first).copy()
+    while len(chosen) < count and gaps[farthest := int(gaps.argmax())] > 0:
+        chosen.append(farthest)
+        np.minimum(gaps, distances_from(farthest), out=gaps)
+    return Landmarks(np.array(chosen), float(gaps.max()))
+
+
 class MetricSpace(ABC):
     """The rows of a table under a metric. Distances are in the metric's own units.
 
@@ -71,12 +80,9 @@ class MetricSpace(ABC):
 
     def landmarks(self, n_landmarks: int) -> Landmarks:
         """Farthest-point landmarks; fewer than asked for if they already cover every row."""
-        chosen = [self._outermost_row()]
-        gaps = self.between(chosen)[0].copy()
-        while len(chosen) < n_landmarks and gaps.max() > 0:
-            chosen.append(int(gaps.argmax()))
-            np.minimum(gaps, self.between(chosen[-1:])[0], out=gaps)
-        return Landmarks(np.array(chosen), float(gaps.max()))
+        return farthest_points(
+            lambda row: self.between([row])[0], self._outermost_row(), n_landmarks
+        )
 
     def _outermost_row(self) -> int:
         return int(self.between([0]).argmax())

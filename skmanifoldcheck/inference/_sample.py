@@ -8,11 +8,11 @@ import numpy as np
 from skmanifoldcheck._rows import distinct_rows, wild_rows
 from skmanifoldcheck._validation import Floats, Indices, Table, check_table
 from skmanifoldcheck.dimension import Spectrum, compute_spectrum, gavish_donoho_rank
-from skmanifoldcheck.distances import Metric, Neighbors, euclidean_coordinates, metric_space
+from skmanifoldcheck.distances import Metric, Neighbors, euclidean_coordinates
+from skmanifoldcheck.inference._neighbors import neighbors_of
 from skmanifoldcheck.inference._rounding import unround
 
 MAX_GRAPH_ROWS = 6000  # rows whose neighbours are found; more cost time and propose little more
-N_NEIGHBORS = 15  # as in UMAP and scanpy: enough to hold a thin curve together
 MIN_NOISY_WIDTH = 7  # with fewer columns, the median singular value may be signal
 
 
@@ -78,10 +78,6 @@ def signal_rank(spectrum: Spectrum) -> int:
     rank = max(gavish_donoho_rank(spectrum, noise=noise).rank for noise in ("auto", "white"))
     width = spectrum.numerical_rank
     return rank if rank >= 2 and width >= MIN_NOISY_WIDTH else width
-
-
-def neighbors_of(points: Floats, n_jobs: int | None = None) -> Neighbors:
-    return metric_space(points).neighbors(min(N_NEIGHBORS, len(points) - 1), n_jobs=n_jobs)
 
 
 def stratified(labels: Indices, limit: int) -> Indices:

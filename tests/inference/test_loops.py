@@ -79,6 +79,28 @@ def test_two_blurred_moons_do_not_close_into_a_loop():
     assert sum(loop_test(X).count for X in tables) <= 2
 
 
+def test_two_moons_of_few_even_steps_do_not_either():
+    tables = (make_moons(100, noise=0.05, random_state=seed)[0] for seed in range(20))
+    assert sum(loop_test(X).count for X in tables) <= 2
+
+
+def test_clusters_that_circle_only_in_the_leading_components_are_no_loop():
+    rng = np.random.default_rng(0)
+    centers = np.hstack([4 * circle(np.arange(12) * np.pi / 6), 5 * np.eye(12)])
+    X = centers[rng.integers(12, size=900)] + rng.normal(scale=0.7, size=(900, 14))
+    assert loop_test(X[:, :2]).count == 1
+    assert loop_test(X).count == 0
+
+
+def test_a_curve_whose_harmonics_outweigh_its_turn_is_a_loop():
+    angles = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+    sizes = {1: 0.6, 2: 1, 3: 0.9, 4: 0.8, 5: 0.7, 6: 0.65}
+    X = np.hstack([size * circle(order * angles) for order, size in sizes.items()])
+    result = loop_test(X + np.random.default_rng(0).normal(scale=0.02, size=X.shape))
+    assert result.count == 1
+    assert agreement(result.angles[:, 0], angles) > 0.95
+
+
 @pytest.mark.parametrize("n_samples", [70, 90, 120])
 def test_a_helix_of_few_even_steps_is_no_cylinder(n_samples):
     turns = np.linspace(0, 3, n_samples)

@@ -54,6 +54,10 @@ def test_a_square_that_one_view_folds_into_a_bag_has_no_void(seed):
     assert void_test(X).count == 0
 
 
+def test_the_void_of_a_torus_is_stable_wherever_along_the_tube_it_is_placed():
+    assert void_test(make_shape("torus", 2500, random_state=0).X).stability.tolist() == [1]
+
+
 def test_each_void_names_its_own_rows_and_slice():
     shape = make_shape("two_spheres", random_state=7)
     result = void_test(shape.X)

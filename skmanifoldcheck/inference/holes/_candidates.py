@@ -29,6 +29,10 @@ class Candidate:
     rim: Indices  # the landmarks round the hole
     bearings: Floats  # for each landmark, a point on the unit circle or sphere round the hole
 
+    @property
+    def degree(self) -> int:
+        return self.bearings.shape[1] - 1
+
     @cached_property
     def squares(self) -> Floats:
         """The squared distance from the centre to each row under test."""
@@ -37,16 +41,25 @@ class Candidate:
     @cached_property
     def directions(self) -> Floats:
         """The bearing of each row under test."""
-        return self.directions_of(self.landmarks.view.points)
+        return _unit(self.resultants)
+
+    @cached_property
+    def resultants(self) -> Floats:
+        """Their mean bearings, which are short where all bearings meet."""
+        return self.resultants_of(self.landmarks.view.points)
 
     def directions_of(self, points: Floats) -> Floats:
-        """The bearings of points in the view: a mean over the landmarks near each."""
+        return _unit(self.resultants_of(points))
+
+    def resultants_of(self, points: Floats) -> Floats:
+        """For points in the view, the mean bearing of the landmarks near each."""
         centers, means = self.landmarks.centers, []
         for block in row_blocks(len(points), len(centers)):
             # The kernel fades out, at three standard deviations, before it spans the hole.
             squares = squared_distances(points[block], centers) / (self.death / 3) ** 2
-            means.append(np.exp((squares.min(axis=1, keepdims=True) - squares) / 2) @ self.bearings)
-        return _unit(np.vstack(means))
+            weights = np.exp((squares.min(axis=1, keepdims=True) - squares) / 2)
+            means.append(weights @ self.bearings / weights.sum(axis=1, keepdims=True))
+        return np.vstack(means)
 
     def plane(self, points: Floats) -> tuple[Floats, Floats]:
         """Points of the view in the plane that the rim spans, and their heights above it."""
@@ -78,10 +91,10 @@ def widest_gap(directions: Floats) -> float:
     return float(np.diff(angles, append=angles[0] + 2 * np.pi).max())
 
 
-def emptiest_edge(landmarks: Landmarks, edges: Indices) -> Floats:
-    """The two ends of the edge whose middle is farthest from all landmarks."""
-    ends = landmarks.centers[edges]
-    return ends[squared_distances(ends.mean(axis=1), landmarks.centers).min(axis=1).argmax()]
+def emptiest(landmarks: Landmarks, simplices: Indices) -> Indices:
+    """The edge or triangle whose middle is farthest from all landmarks."""
+    middles = landmarks.centers[simplices].mean(axis=1)
+    return simplices[squared_distances(middles, landmarks.centers).min(axis=1).argmax()]
 
 
 def edges_between(landmarks: Landmarks, shortest: float, longest: float) -> Indices:
@@ -116,7 +129,7 @@ def _place_void(landmarks: Landmarks, death: float) -> tuple[Floats, Indices, Fl
     centers, chords = landmarks.centers, edges_between(landmarks, death, RIM_REACH * death)
     filling = centers[edges_between(landmarks, death, death)[0]].mean(axis=0)
     is_near = np.linalg.norm(centers[chords].mean(axis=1) - filling, axis=1) < death / 2
-    center = emptiest_edge(landmarks, chords[is_near]).mean(axis=0)
+    center = centers[emptiest(landmarks, chords[is_near])].mean(axis=0)
     reach = np.linalg.norm(centers - center, axis=1)
     # A sphere's void is filled by a tetrahedron, and takes an octahedron's six corners to enclose.
     rim = np.flatnonzero(reach <= max(RIM_REACH * death * np.sqrt(3 / 8), np.sort(reach)[5]))

@@ -6,18 +6,14 @@ import numpy as np
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import squared_distances
-from skmanifoldcheck.inference._density import DensityRatio, density_ratio, dip_pvalues
+from skmanifoldcheck.inference._density import dip_pvalues
 from skmanifoldcheck.inference.holes._candidates import OPPOSITE, Candidate
-from skmanifoldcheck.inference.holes._landmarks import MIN_CELL
-from skmanifoldcheck.inference.holes._views import FIT_ROWS
 
 # The most density that a hole may hold, as a share of its rim's. It is below a valley's limit,
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
-# A ball in the data outgrows the widest chance hole, which is wider among more rows.
-BALL_ROWS = (50, 80)
-BALL_SHARE = 1 / 7  # of the rows at most, or the ball would reach across a small ring
+N_PROBES = 256  # rows where bearings mix; a hole that holds more is not empty for want of rows
 
 
 class Ball(NamedTuple):
@@ -70,39 +66,40 @@ def rim_rows(candidate: Candidate, ball: Ball) -> Indices:
     return np.flatnonzero(is_beside & (candidate.squares >= ball.radius**2))
 
 
-def ratio_in_data(candidate: Candidate, ball: Ball) -> DensityRatio:
-    """The density of the rows that could fill a hole, over that of its rim, in the data.
+def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
+    """The chance that a filling would leave so few rows exposed, in the data and not in a view.
 
-    Whatever fills a hole, however it bends and whatever a view makes of it, has a place where
-    all bearings meet. There a ballful of rows are exposed: near one of opposite bearing.
+    Whatever fills a hole, however it bends and whatever a view makes of it, has a place where all
+    bearings meet. A ball there is full of exposed rows: within its radius of an opposite bearing.
     """
-    landmarks = candidate.landmarks
-    view, data = landmarks.view.points, landmarks.data.points
-    # On a closed surface chance holes come in pairs, with the centre in the air between them.
-    by_rim = landmarks.distances[candidate.rim].min(axis=0) < candidate.death
-    near = np.flatnonzero(by_rim[landmarks.cells] | (candidate.squares < candidate.death**2))
-    n_rows = near[FIT_ROWS] if len(near) > FIT_ROWS else len(data)
-    near = near[near < n_rows]
-    rim = rim_rows(candidate, ball)
-    rim, directions = rim[rim < n_rows], candidate.directions[near].astype(np.float32)
-    size = min(
-        max(int(np.clip(BALL_SHARE / 2 * n_rows, *BALL_ROWS)), ball.inside * n_rows // len(data)),
-        max(int(BALL_SHARE * n_rows), MIN_CELL),
-        len(near) - 1,
-    )
-    if not len(rim) or size < 1:
-        return density_ratio(0, 0)
-    are_opposite = directions @ directions.T < OPPOSITE
-    # If rows are exposed all over, wider directions hide the hole, and its view is added to them.
-    for points in (data[:n_rows], np.hstack([data[:n_rows], view[:n_rows]])):
-        on_rim = np.partition(squared_distances(points[rim[: BALL_ROWS[0]]], points), size)[:, size]
-        squares = squared_distances(points[near], points[near])
-        are_near = squares <= np.partition(squares, size)[:, [size]].clip(max=np.median(on_rim))
-        exposed = (are_near & are_opposite).any(axis=1)
-        if exposed.sum() < BALL_SHARE * n_rows:
-            break
-    inside = are_near[np.ix_(exposed, exposed)].sum(axis=1)
-    return density_ratio(inside.max(initial=0), len(rim), size / len(rim))
+    rim, directions = rim_rows(candidate, ball)[: N_PROBES // 4], candidate.directions
+    points, dimension = candidate.landmarks.joint, candidate.degree + 1
+    if candidate.landmarks.table.points.shape[1] == dimension:
+        return 0.0  # there is no room to bend, so the view has shown all
+    probes = np.argsort(np.linalg.norm(candidate.resultants, axis=1))[:N_PROBES]
+    squares = squared_distances(points[probes], points)
+    reach = np.where(directions[probes] @ directions.T < OPPOSITE, squares, np.inf).min(axis=1)
+    # The squared radii at which the fullest ball gains its first exposed row, its second, and so on
+    inner = np.flatnonzero(reach <= np.median(reach))
+    reach, squares = reach[inner], squares[np.ix_(inner, probes[inner])]
+    radii = np.sort(np.maximum(np.maximum(reach, reach[:, None]), squares)).min(axis=0)
+    radii = radii[radii <= reach.max()]
+    if not len(rim) or not 0 < radii[0] <= radii[-1] < np.inf:
+        return 1.0
+    inside = np.r_[np.zeros(len(RADII)), np.arange(len(radii))]
+    radii = np.r_[radii[0] * RADII**2, radii] * (1 - 1e-9)
+
+    on_rim = squared_distances(points[rim], points)
+    balls, rows = np.nonzero(on_rim < radii[-1])
+    in_balls = _running_counts(balls, on_rim[balls, rows], len(rim), np.sqrt(radii)) - 1.0
+    sectors = directions[rim] @ directions[rim].T > -OPPOSITE
+    due = (sectors @ in_balls / sectors.sum(axis=1)[:, None]).min(axis=0)
+    volumes = radii ** (dimension / 2)
+    due = volumes * np.maximum.accumulate((due >= 1) * due / volumes)
+    # An empty ball of half the radius exposes none, and it may lie anywhere, at any size.
+    tails = np.exp(-((due**0.5 - inside**0.5) ** 2) / 2**dimension)
+    n_balls = (len(points) / due.clip(1)).clip(1) ** 2
+    return float(np.min(tails * n_balls, where=inside < DEPTH / 2 * due, initial=1))
 
 
 def _running_counts(groups: Indices, squares: Floats, n_groups: int, radii: Floats) -> Indices:

@@ -7,16 +7,21 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.distances import kmeans, metric_space, nearest_center, squared_distances
+from skmanifoldcheck.distances import (
+    farthest_points,
+    kmeans,
+    metric_space,
+    nearest_center,
+    squared_distances,
+)
+from skmanifoldcheck.inference._neighbors import adjacency
 from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample
 from skmanifoldcheck.inference.holes._views import (
     MAX_DIMENSION,
     MIN_ROWS,
-    N_NEIGHBORS,
     View,
     linear_views,
 )
@@ -26,6 +31,7 @@ from skmanifoldcheck.inference.holes._views import (
 DENSE_SHARES = (1, 0.75, 0.9)
 MIN_CELL = 4  # the rows that a landmark needs to average noise
 LLOYD_ROUNDS = 4  # enough to centre landmarks on a rim, and too few to crowd into dense places
+VIEW_WEIGHT = 1.25  # the least, beside the data; more lets a view thin out a bent sheet too far
 MAX_LANDMARKS = 500  # the persistent homology of more takes over a second
 
 
@@ -52,9 +58,27 @@ class Landmarks:
     def cells(self) -> Indices:
         return nearest_center(self.view.points, self.centers)
 
+    @property
+    def table(self) -> View:
+        return self.data.source or self.data
+
+    @property
+    def joint(self) -> Floats:
+        """The rows in the data's and the view's coordinates together.
+
+        Wider directions, or twists, may hide a hole from the data's distances. Adding a view brings
+        no rows nearer, and its weight keeps its steps short of the data's where it is smooth.
+        """
+        view, data = self.view, self.data
+        if view is data:
+            return data.points
+        theirs, own = (np.linalg.norm(each.offsets(data.steps)) for each in (data, view))
+        weight = max(VIEW_WEIGHT, theirs / (2 * own or np.inf))
+        return np.hstack([data.points, weight * view.points])
+
     def lifted(self) -> "Landmarks":
-        """The same cells among the view's and the data's coordinates together."""
-        points = np.hstack([self.view.points, self.data.points])
+        """The same cells among the view's and the table's coordinates together."""
+        points = np.hstack([self.view.points, self.table.points])
         members = np.unique(self.cells[self.fitted])[:, None] == self.cells[self.fitted]
         centers = members @ points[self.fitted] / members.sum(axis=1, keepdims=True)
         both = View(points, np.asarray)
@@ -110,11 +134,10 @@ def landmark_sets(view: View, data: View) -> Iterator[Landmarks]:
 def _place(size: int, rows: Indices, view: View, data: View) -> Landmarks:
     """Farthest-point landmarks, which cover sparse stretches too, moved by a little k-means."""
     points = view.points[rows]
-    norms, gaps = np.einsum("ij,ij->i", points, points), np.full(len(points), np.inf)
-    chosen = [norms.argmax()]
-    for _ in range(size - 1):
-        np.minimum(gaps, norms - points @ (2 * points[chosen[-1]]) + norms[chosen[-1]], out=gaps)
-        chosen.append(gaps.argmax())
+    norms = np.einsum("ij,ij->i", points, points)
+    chosen, _ = farthest_points(
+        lambda row: norms - points @ (2 * points[row]) + norms[row], norms.argmax(), size
+    )
     centers = kmeans(points, points[np.unique(chosen)], max_iter=LLOYD_ROUNDS).centers
     return Landmarks(centers, rows, view, data)
 
@@ -123,9 +146,7 @@ def _components(sample: Sample) -> list[Indices]:
     """The large components of the graph of mutual neighbours, if there are several."""
     if len(sample.points) < 4 * MIN_ROWS:
         return []
-    others = sample.neighbors.indices[:, : N_NEIGHBORS // 2]
-    starts = np.arange(0, others.size + 1, others.shape[1])
-    graph = sparse.csr_array((np.ones(others.size), others.ravel(), starts), (len(others),) * 2)
+    graph = adjacency(sample.neighbors.indices)
     labels = connected_components(graph * graph.T, directed=False)[1]
     large = np.flatnonzero(np.bincount(labels) >= 2 * MIN_ROWS)
     return [np.flatnonzero(labels == label) for label in large] if len(large) > 1 else []

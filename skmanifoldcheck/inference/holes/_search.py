@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,18 +13,15 @@ from skmanifoldcheck._validation import Floats, Indices, Seed, check_number, mak
 from skmanifoldcheck.inference._density import DensityRatio, density_ratio, is_borderline
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._sample import Sample
-from skmanifoldcheck.inference.clusters import find_clusters
-from skmanifoldcheck.inference.holes._candidates import Candidate, propose, widest_gap
-from skmanifoldcheck.inference.holes._closure import GAP, is_closed
+from skmanifoldcheck.inference.holes._candidates import Candidate, propose
+from skmanifoldcheck.inference.holes._closure import is_closed
 from skmanifoldcheck.inference.holes._emptiness import (
-    DEPTH,
     Ball,
     emptiest_ball,
-    ratio_in_data,
+    pvalue_in_data,
     rim_rows,
 )
 from skmanifoldcheck.inference.holes._landmarks import Landmarks, landmark_sets, pieces_of
-from skmanifoldcheck.inference.holes._views import View
 
 N_FOLDS = 5  # a resample leaves out one fold, and so has nearly the power of the whole
 
@@ -102,13 +100,13 @@ class Search:
         return {
             "count": len(counted),
             "pvalue": pvalue,
-            "statistic": float(abs(np.log(pvalue))),
+            "statistic": float(0 - np.log(max(pvalue, np.finfo(float).tiny))),
             "threshold": float(-np.log(self.alpha)),
             "borderline": any(is_borderline(hole.pvalue, self.alpha) for hole in holes),
             "ratio": ratios[:, 0],
             "ratio_low": ratios[:, 1],
             "ratio_high": ratios[:, 2],
-            "stability": np.array([self._stability(hole, rng) for hole in counted]),
+            "stability": np.array([self._stability(hole, counted, rng) for hole in counted]),
             "rows": tuple(np.flatnonzero(np.isin(sample.stand_ins, rim)) for rim in rims),
             "planes": planes,
             "plane": planes[0] if planes else _principal_plane(sample),
@@ -137,51 +135,38 @@ class Search:
         """The holes that are closed, distinct, and empty in the data too."""
         confirmed = list(known)
         for hole in holes:
-            candidate, ball = hole.candidate, hole.ball
-            in_data = ratio_in_data(candidate, ball)
-            others = [other.candidate for other in confirmed]
-            # Where a view has room for a filling to bend round the ball, its count excuses none.
-            is_flat = len(candidate.center) == self.degree + 1
-            is_empty = in_data.ratio < min(DEPTH, DEPTH / 2 + is_flat * hole.ratio.ratio)
-            if is_empty and is_closed(candidate, others) and self._is_in_one_piece(hole):
-                confirmed.append(hole._replace(in_data=in_data.pvalue))
+            candidate, others = hole.candidate, [other.candidate for other in confirmed]
+            in_data = pvalue_in_data(candidate, hole.ball)
+            if in_data < 1 and is_closed(candidate, others):
+                confirmed.append(hole._replace(in_data=in_data))
         return confirmed[len(known) :]
 
-    def _is_in_one_piece(self, hole: Hole) -> bool:
-        """Whether one piece goes round a loop by itself, as clusters in a circle do not."""
-        if self.degree > 1:
-            return True
-        rim = rim_rows(hole.candidate, hole.ball)
-        pieces, directions = self._pieces[hole.places[rim]], hole.candidate.directions[rim]
-        return any(widest_gap(directions[pieces == p]) < np.pi / 2 for p in np.unique(pieces))
-
-    @cached_property
-    def _pieces(self) -> Indices:
-        """Each point's cluster, with those merged that no valley as deep as a rim's gap parts."""
-        clusters = find_clusters(self.sample)
-        shallow = clusters.borders[clusters.borders.ratio > GAP]
-        pieces = np.arange(clusters.count)
-        np.minimum.at(pieces, shallow.b.to_numpy(), shallow.a.to_numpy())
-        return pieces[clusters.labels[self.sample.rows]]
-
     def _strength(self, holes: Sequence[Hole]) -> tuple[int, float]:
-        return len(self.significant(holes)), -min((hole.in_view for hole in holes), default=1)
+        return len(self.significant(holes)), -min((hole.pvalue for hole in holes), default=1)
 
-    def _stability(self, hole: Hole, rng: np.random.Generator) -> float:
-        """The share of resamples whose own landmarks, in the hole's view, show it again."""
+    def _stability(self, hole: Hole, counted: Sequence[Hole], rng: np.random.Generator) -> float:
+        """The share of resamples whose own landmarks, in the hole's view, show it again.
+
+        A loop is known again by its angles. A void may be placed anywhere along a tube, so it is
+        found if as many voids are as rank with it or before it.
+        """
+        rank = sum(h.places is hole.places and h.pvalue < hole.pvalue for h in counted)
         view, data = hole.candidate.landmarks.view, hole.candidate.landmarks.data
         folds = rng.permutation(len(hole.places)) % N_FOLDS
         on_rim = np.isin(np.arange(len(folds)), rim_rows(hole.candidate, hole.ball))
 
         def is_found(fold: int) -> bool:
             kept = folds != fold
-            fewer = {whole: View(whole.points[kept], whole.project) for whole in (view, data)}
+            fewer = {whole: whole.take(kept) for whole in (view, data)}
+            sets = landmark_sets(fewer[view], fewer[data])
+            diagrams = (self._counted(hole.places[kept], landmarks) for landmarks in sets)
+            if self.degree == 2:
+                return any(len(self.significant(self._confirmed(d, ()))) > rank for d in diagrams)
             before = hole.candidate.directions[kept & on_rim]
             return any(
                 _agree(before, other.candidate.directions[on_rim[kept]])
                 and self.significant(self._confirmed([other], ()))
-                for landmarks in landmark_sets(fewer[view], fewer[data])
-                for other in self._counted(hole.places[kept], landmarks)
+                for other in chain.from_iterable(diagrams)
             )
 
         return float(np.mean(thread_map(is_found, range(N_FOLDS), self.n_jobs)))

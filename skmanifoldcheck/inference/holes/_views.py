@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import combinations
 
 import numpy as np
 
-from skmanifoldcheck._validation import Floats
+from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import Neighbors, metric_space
 from skmanifoldcheck.inference._sample import signal_rank
@@ -14,6 +15,7 @@ from skmanifoldcheck.inference._sample import signal_rank
 MIN_ROWS = 16  # fewer rows cannot reach significance, and fewer landmarks outline no shell
 FIT_ROWS = 1500  # rows that fit axes, landmarks and graphs; more cost time and change little
 N_NEIGHBORS = 20  # a list of neighbours outruns the widest chance gap in a curve of FIT_ROWS
+N_STEPS = 3  # neighbours that follow a twisted curve, and do not leap to its other turns
 MAX_COMPONENTS = 24  # curves as twisted as those of photographs unfold in this many
 MAX_DIMENSION = 4  # a product of two circles, the widest of the common shapes, needs four axes
 FAR_OUT = 3  # Tukey's outer fence: what lies this many spreads out must not own an axis
@@ -25,12 +27,35 @@ class View:
 
     points: Floats
     project: Callable[[Floats], Floats]
+    source: "View | None" = None  # the same rows in all their columns
+
+    def take(self, rows: np.ndarray) -> "View":
+        return View(self.points[rows], self.project, self.source and self.source.take(rows))
 
     @cached_property
     def neighbors(self) -> Neighbors:
         """Among the first `FIT_ROWS` points."""
         points = self.points[:FIT_ROWS]
         return metric_space(points).neighbors(min(N_NEIGHBORS, len(points) - 1))
+
+    @cached_property
+    def anchors(self) -> Neighbors:
+        """For every point, itself or the nearest of those; and how far off the nearest other is."""
+        known = len(self.neighbors.indices)
+        indices, distances = np.arange(known), self.neighbors.distances[:, 0]
+        if known < len(self.points):
+            rest = metric_space(self.points[:known]).query(self.points[known:], 1)
+            indices, distances = np.append(indices, rest[0]), np.append(distances, rest[1])
+        return Neighbors(indices, distances)
+
+    @property
+    def steps(self) -> Indices:
+        """For each of those points, the few next to it: on a curve, the ones before and after."""
+        return self.neighbors.indices[:, :N_STEPS]
+
+    def offsets(self, others: Indices) -> Floats:
+        """From each of the first points to some others."""
+        return self.points[others] - self.points[: len(others), None]
 
     @property
     def neighborhood_radii(self) -> Floats:
@@ -39,7 +64,7 @@ class View:
 
 
 def linear_views(rows: Floats) -> list[View]:
-    """The signal components as they are; the leading ones whitened; those of least kurtosis."""
+    """The signal components as they are; some whitened; the smoothest; those of least kurtosis."""
     if len(rows) < MIN_ROWS:
         return []
     origin = np.median(rows[:FIT_ROWS], axis=0)
@@ -51,14 +76,22 @@ def linear_views(rows: Floats) -> list[View]:
     n_signal = min(signal_rank(spectrum), width)
     spreads = np.sqrt(spectrum.explained_variance[:width])
     raw, white = (spectrum.components[:width].T / unit for unit in (spreads[0], spreads))
-    maps = [raw[:, :n_signal]]
-    maps += [white[:, :size] for size in range(2, min(n_signal, MAX_DIMENSION) + 1)]
+    source = View(rows / spreads[0], np.asarray)
+
+    def view(axes: Floats) -> View:
+        project = partial(_project, origin, axes)
+        return View(project(rows), project, source)
+
+    data = view(raw[:, :n_signal])
+    maps = [white[:, :size] for size in range(2, min(n_signal, MAX_DIMENSION) + 1)]
+    if n_signal > 2:
+        steps = data.offsets(data.steps).reshape(-1, n_signal) * spreads[0] / spreads[:n_signal]
+        maps.append(white[:, :n_signal] @ _smoothest(steps))
     # Among more axes than the root of the rows allows, the least kurtosis is that of chance.
     white = white[:, : min(int(np.sqrt(len(bulk))), MAX_COMPONENTS) // 2]
     scores = (bulk - spectrum.mean) @ white
     maps += [white @ _least_kurtosis(scores, size) for size in (2, 3) if size < white.shape[1]]
-    projections = (partial(_project, origin, axes) for axes in maps)
-    return [View(project(rows), project) for project in projections]
+    return [data, *map(view, maps)]
 
 
 def _project(origin: Floats, axes: Floats, rows: Floats) -> Floats:
@@ -72,16 +105,26 @@ def _within_fence(offsets: Floats) -> Floats:
     return offsets[radii <= upper + FAR_OUT * max(upper - lower, middle)]
 
 
+def _smoothest(steps: Floats) -> Floats:
+    """The locality preserving plane: on it whitened steps are shortest, and a curve untwists."""
+    return np.linalg.eigh(steps.T @ steps)[1][:, :2]
+
+
 def _least_kurtosis(scores: Floats, size: int) -> Floats:
-    """Axes on which whitened rows have the least fourth moment, as they do on a sphere."""
+    """Axes on which whitened rows have the least fourth moment, as they do on a sphere.
 
-    def moments(axes: Floats) -> Floats:
-        image = scores @ axes
-        squares = np.minimum(np.einsum("ij,ij->i", image, image), FAR_OUT * axes.shape[1])
-        return scores.T @ (squares[:, None] * image) / len(image)
+    The descent starts from every choice among the flattest axes, as a torus has several minima.
+    """
 
-    axes = np.linalg.eigh(moments(np.eye(scores.shape[1])))[1][:, :size]
+    def moments(frames: Floats) -> Floats:
+        """For a stack of orthonormal frames, each with its axes in rows."""
+        images = frames @ scores.T
+        squares = np.minimum(np.einsum("fan,fan->fn", images, images), FAR_OUT * frames.shape[1])
+        return (squares[:, None] * images) @ scores / len(scores)
+
+    flattest = np.linalg.eigh(moments(np.eye(scores.shape[1])[None])[0])[1].T[:MAX_DIMENSION]
+    frames = np.array(list(combinations(flattest, size)))
     for _ in range(2 * scores.shape[1]):
         # FastICA's step, damped: Gaussian moments would be size + 2 times the axes.
-        axes = np.linalg.qr((size + 3) * axes - moments(axes))[0]
-    return axes
+        frames = np.linalg.qr(((size + 3) * frames - moments(frames)).mT)[0].mT
+    return frames[np.sum(frames * moments(frames), axis=(1, 2)).argmin()].T

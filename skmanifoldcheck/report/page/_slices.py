@@ -40,10 +40,13 @@ def void_slices(summary: Summary, rows: Indices, most: int) -> list[Plane]:
     for k in range(min(voids.count, most)):
         title = f"A slice through {f'void {k + 1}' if voids.count > 1 else 'the void'}"
         plane, is_near = voids.planes[k], voids.slices[k]  # the void's centre is the origin
-        outline = _outlines(np.zeros((1, 2)), np.quantile(np.hypot(*plane[is_near].T), [0.05]))
-        flat[k] = Plane(title, plane, DIRECTIONS, "plain", _FAINT, [outline], ~is_near)
-        if not _enclosed(plane[is_near]):
+        center, radius = np.zeros(2), float(np.quantile(np.hypot(*plane[is_near].T), 0.05))
+        if hollows := _enclosed(plane[is_near]):
+            center, radius, _ = min(hollows, key=lambda hollow: np.hypot(*hollow.center))
+        else:
             unseen.append(k)
+        outline = _outlines(center[None], np.array([radius]))
+        flat[k] = Plane(title, plane, DIRECTIONS, "plain", _FAINT, [outline], ~is_near)
     if unseen and (bent := _unrolled(summary, rows, unseen)):
         return [*(plane for k, plane in flat.items() if k not in unseen), bent]
     return list(flat.values())
