@@ -51,6 +51,12 @@ def one_column_apart(rng: Generator) -> np.ndarray:
     return standardized(X)
 
 
+def two_species(rng: Generator) -> np.ndarray:
+    """Five lengths of animals of all sizes, whose proportions tell two species apart."""
+    shapes = np.outer(np.arange(200) % 2, [0.07, -0.07, 0.07, -0.07, 0])
+    return standardized(rng.normal(10, 2, (200, 1)) * (shapes + rng.normal(1, 0.02, (200, 5))))
+
+
 def bent(dimension: int, n: int, frequency: float) -> Draw:
     """A filled cube, bent smoothly into 40 columns."""
 
@@ -148,6 +154,7 @@ CLUSTERS: dict[str, tuple[int, Draw]] = {
     "concentric shells": (2, shells),
     "little variance": (2, shape("hidden_clusters", n_features=8, noise=0.05)),
     "one column of 20, standardised": (2, one_column_apart),
+    "two shapes at every size": (2, two_species),
 }
 SWEEPS: dict[str, tuple[Callable[[float], Draw], tuple[float, ...]]] = {
     "2 Gaussians, 80 rows; separation": (partial(gaussians, [40, 40], 3), (4, 5, 6, 7)),

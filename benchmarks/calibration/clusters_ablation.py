@@ -24,6 +24,9 @@ def plane_only(points, first, second, curved):
 WITHOUT = {
     "undoing rounding": patch.object(_sample, "unround", lambda X, *_: (X, np.arange(len(X)))),
     "two-humped axes": patch.object(_search, "_by_axes", lambda *_: None),
+    "cutting at an axis's own valley": patch.object(
+        _graph.CellGraph, "group", lambda graph, rows: rows[:0]
+    ),
     "cells within communities": patch.object(_graph, "_louvain", lambda weights: None),
     "convex pieces": patch.object(_graph, "clearance", lambda *_: 0),
     "the median chord": patch.object(_geometry, "CHANCE_CLEARANCE", np.inf),
@@ -34,6 +37,9 @@ WITHOUT = {
     ),
     "straightness": patch.object(_borders, "straightness", lambda *_: 1),
     "the length of strands": patch.object(_borders, "unfolded", lambda *_: None),
+    "sparing strands that lie side by side": patch.object(
+        _borders, "side_by_side", lambda *_: False
+    ),
     "breadth": patch.object(_borders, "breadth", lambda *_: np.ones(2)),
     "a stricter ratio if bent": patch.object(_borders, "NEGLIGIBLE", 1.0),
     "the count of places": patch.object(_borders, "_n_places", lambda *_: 1),

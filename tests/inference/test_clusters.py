@@ -125,6 +125,15 @@ def test_few_rows_many_clusters_and_many_columns(sizes, n_features):
     assert adjusted_rand_score(labels, cluster_test(X).labels) == 1
 
 
+def test_species_that_differ_in_shape_but_not_in_size_are_found():
+    species, agreements = np.arange(200) % 2, []
+    for rng in map(np.random.default_rng, range(10)):
+        shapes = np.outer(species, [0.07, -0.07, 0.07, -0.07, 0]) + rng.normal(1, 0.02, (200, 5))
+        X = scale(rng.normal(10, 2, (200, 1)) * shapes)
+        agreements.append(adjusted_rand_score(species, cluster_test(X).labels))
+    assert np.sum(np.array(agreements) > 0.9) >= 9
+
+
 def test_iris_is_setosa_and_the_rest():
     X, species = load_iris(return_X_y=True)
     np.testing.assert_array_equal(cluster_test(X).labels, species == 0)

@@ -71,6 +71,12 @@ def test_true_clusters_of_any_shape_are_separate(name):
     assert separation_test(shape.X, shape.labels).count == shape.n_clusters
 
 
+def test_groups_that_part_along_a_direction_of_little_variance_are_separate():
+    rng, species = np.random.default_rng(0), np.arange(200) % 2
+    X = rng.normal(size=(200, 4)) * [30, 5, 5, 0.1] + np.outer(species, [0, 0, 0, 0.8])
+    assert separation_test(X, species).count == 2
+
+
 def test_real_classes_are_separate():
     X, wines = load_wine(return_X_y=True)
     assert separation_test(scale(X), wines).count >= 2

@@ -13,10 +13,11 @@ from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference.clusters._geometry import (
     CHANCE_CLEARANCE,
     breadth,
+    side_by_side,
     straightness,
     unfolded,
 )
-from skmanifoldcheck.inference.clusters._graph import CellGraph, Group
+from skmanifoldcheck.inference.clusters._graph import Group
 from skmanifoldcheck.inference.clusters._valleys import (
     Valley,
     deepest_valley,
@@ -56,13 +57,17 @@ class Border(NamedTuple):
 
 
 class BorderTest:
-    """Tests the borders in one graph. ``multiplicity`` corrects for the choice of that graph."""
+    """Tests the borders in one graph. ``multiplicity`` corrects for the choice of ``points``.
 
-    def __init__(self, graph: CellGraph, multiplicity: float = 1.0) -> None:
+    Those are the graph's rows, in the coordinates to which discriminants are fitted.
+    """
+
+    def __init__(self, points: Floats, multiplicity: float = 1.0) -> None:
         self._multiplicity = multiplicity
-        self._scores = cache(
-            lambda a, b, curved: discriminant_scores(graph.points, a.rows, b.rows, curved)
-        )
+        self._fit = cache(lambda a, b, curved: discriminant_scores(points, a.rows, b.rows, curved))
+
+    def _scores(self, a: Group, b: Group, curved: bool) -> Floats:
+        return self._fit(a, b, curved) if a.rows[0] < b.rows[0] else -self._fit(b, a, curved)
 
     def __call__(self, first: Group, second: Group, groups: list[Group], alpha: float) -> Border:
         """The border that decides. The work stops as soon as the answer at ``alpha`` is known.
@@ -142,9 +147,10 @@ class _Facets(NamedTuple):
 
 def _end_to_end(a: Group, b: Group, n_places: float) -> Border | None:
     """The valley along two strands, if that is what the pieces are."""
-    view = a.graph.views[0]
-    places = unfolded(view[a.rows], view[b.rows]) if a.touches(b) else None
-    if places is None:
+    view, data = a.graph.views[0], a.graph.views[-1]
+    if not a.touches(b) or side_by_side(data[a.rows], data[b.rows]):
+        return None
+    if (places := unfolded(view[a.rows], view[b.rows])) is None:
         return None
     scores = np.zeros(len(view))
     scores[np.r_[a.rows, b.rows]] = places / places.std()

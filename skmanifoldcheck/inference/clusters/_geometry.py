@@ -55,10 +55,16 @@ def breadth(scores: Floats, rows: Indices, neighbors: Neighbors) -> Floats:
     return shares.clip(max=1)
 
 
+def side_by_side(first: Floats, second: Floats) -> bool:
+    """Whether two pieces' centres lie nearer to each other than to their own rows."""
+    apart = np.sum((first.mean(axis=0) - second.mean(axis=0)) ** 2)
+    return bool(apart < min(piece.var(axis=0).sum() for piece in (first, second)))
+
+
 def unfolded(first: Floats, second: Floats) -> Floats | None:
     """Each row's place along its own piece, from where two strands meet; None unless end to end.
 
-    In many columns a plane can turn a smooth curve into a step. Its length is a fairer ruler.
+    In many columns a plane can turn a smooth curve into a step. Its length is a fairer measure.
     """
     pieces = first, second
     frames = [np.linalg.eigh(np.atleast_2d(np.cov(piece.T, ddof=0))) for piece in pieces]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -12,8 +13,9 @@ from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.distances import Neighbors
+from skmanifoldcheck.inference._neighbors import neighbors_of, shared_neighbors
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference._sample import neighbors_of, signal_rank
+from skmanifoldcheck.inference._sample import signal_rank
 from skmanifoldcheck.inference.clusters._geometry import MAX_CLEARANCE, N_LOCAL, clearance
 
 
@@ -21,7 +23,7 @@ class CellGraph:
     """Rows joined to their neighbours, and divided into small, tight cells.
 
     The cells divide the groups of ``labels``, or else Louvain's communities.
-    Discriminants are fitted to ``points``, and a convex group is so in each of ``views``.
+    The rows' coordinates are ``points``, and a convex group is so in each of ``views``.
     """
 
     def __init__(
@@ -34,7 +36,7 @@ class CellGraph:
         self.points, self.views = points, views
         k = max(N_LOCAL, len(points) // 4)  # more would reach across the gaps of a short table
         self.neighbors = Neighbors(neighbors.indices[:, :k], neighbors.distances[:, :k])
-        weights = _shared_neighbors(self.neighbors.indices)
+        weights = shared_neighbors(self.neighbors.indices)
         within = _louvain(weights) if labels is None else labels
         members = _indicators(
             _without_crumbs(_communities(weights, within=within), weights, labels)
@@ -55,6 +57,10 @@ class CellGraph:
         """In the first view, where noise blurs them least."""
         is_whole = self.views[0].shape == self.points.shape
         return self.neighbors if is_whole else neighbors_of(self.views[0])
+
+    def group(self, rows: Indices) -> "Group":
+        """Any rows as one piece, with no cells or links."""
+        return Group(self, rows[:0], rows, np.zeros(len(self.links)))
 
     def cells(self) -> list["Group"]:
         return [
@@ -81,8 +87,14 @@ class Group:
 
     def touches(self, other: "Group") -> bool:
         """Whether each holds a neighbour of the other."""
-        near, pairs = self.graph.neighbors.indices, ((self, other), (other, self))
-        return all(np.isin(near[a.rows], b.rows, kind="table").any() for a, b in pairs)
+        return bool(self._around[other.rows].any() and other._around[self.rows].any())
+
+    @cached_property
+    def _around(self) -> NDArray[np.bool_]:
+        """A mask of its rows and their neighbours."""
+        around = np.zeros(len(self.graph.points), dtype=bool)
+        around[self.rows] = around[self.graph.neighbors.indices[self.rows]] = True
+        return around
 
     def link(self, other: "Group") -> float:
         return float(self.links[other.cells].sum())
@@ -96,9 +108,7 @@ class Group:
         """The room round the chords between its rows, in the view that has most."""
         if len(self) <= N_LOCAL:
             return 0.0
-        around = np.zeros(len(self.graph.points), dtype=bool)
-        around[self.rows] = around[self.graph.neighbors.indices[self.rows]] = True
-        return max(clearance(view[self.rows], view[around]) for view in self.graph.views)
+        return max(clearance(view[self.rows], view[self._around]) for view in self.graph.views)
 
     @property
     def is_convex(self) -> bool:
@@ -128,17 +138,6 @@ def labels_of(groups: Iterable[Group], n_rows: int) -> Indices:
     for label, group in enumerate(groups):
         labels[group.rows] = label
     return labels
-
-
-def _shared_neighbors(neighbors: Indices) -> sparse.csr_array:
-    """Each edge weighted by the Jaccard index of its ends' neighbourhoods."""
-    n_rows, k = neighbors.shape
-    starts = np.arange(0, neighbors.size + 1, k)
-    edges = sparse.csr_array((np.ones(neighbors.size), neighbors.flatten(), starts), (n_rows,) * 2)
-    closed = edges + sparse.eye_array(n_rows)
-    shared = sparse.csr_array((closed @ closed.T) * edges)
-    shared.data /= 2 * (k + 1) - shared.data
-    return shared + shared.T
 
 
 def _indicators(labels: Indices) -> sparse.csr_array:

@@ -1,7 +1,7 @@
 """A picture of all rows in which the clusters lie apart."""
 
 import numpy as np
-from scipy.linalg import eigh
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._validation import Floats, Indices
@@ -35,26 +35,17 @@ def cluster_plane(sample: Sample, labels: Indices) -> Floats:
 
     draw = flat
     if np.ptp(own):
-        axes = _discriminant_axes(known, own)
-        views = [flat, lambda scores: flat(scores @ axes), radial]
+        width = max(1, len(own) // ROWS_PER_AXIS)
+        rule = LinearDiscriminantAnalysis(tol=1e-10).fit(known[:, :width], own)
+
+        def discriminant(scores: Floats) -> Floats:
+            return np.column_stack([rule.transform(scores[:, :width]), scores[:, 0]])[:, :2]
+
+        views = [flat, discriminant, radial]
         strays = np.array([_stray_share(view(known), own) for view in views])
         draw = views[np.argmax(strays <= strays.min() + _TOLERANCE)]
     blocks = row_blocks(*sample.coordinates.shape)
     return np.vstack([draw(unit_scores(sample.coordinates[block], spectrum)) for block in blocks])
-
-
-def _discriminant_axes(scores: Floats, labels: Indices) -> Floats:
-    """The two axes along which the clusters' means differ most; for two, then the widest."""
-    width = scores.shape[1]
-    total = np.cov(scores.T).reshape(width, width)
-    ridge = total.trace() / width * (width > len(scores) / ROWS_PER_AXIS) + 1e-12
-    members = labels == np.unique(labels)[:, None]
-    means = (
-        members
-        @ (scores - scores.mean(axis=0))
-        / np.sqrt(members.sum(axis=1, keepdims=True) * len(scores))
-    )
-    return eigh(means.T @ means + 1e-6 * total @ total, total + ridge * np.eye(width))[1][:, :-3:-1]
 
 
 def _stray_share(plane: Floats, labels: Indices) -> float:

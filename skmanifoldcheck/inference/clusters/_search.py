@@ -9,8 +9,9 @@ from skmanifoldcheck._rows import Bulk
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import nearest_center
+from skmanifoldcheck.inference._neighbors import neighbors_of
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, neighbors_of, signal_rank
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, signal_rank
 from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped, second_axis
 from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
 from skmanifoldcheck.inference.clusters._graph import CellGraph, Group, labels_of
@@ -56,7 +57,7 @@ def _by_graph(
     graph: CellGraph, alpha: float, multiplicity: float = 1.0, *, convex: bool = False
 ) -> Clustering:
     """Merge a graph's cells; with ``convex``, only between groups whose pieces all are so."""
-    test = BorderTest(graph, multiplicity)
+    test = BorderTest(graph.points, multiplicity)
 
     def judge(a: Group, b: Group, groups: list[Group]) -> Border | None:
         crowded = a.link(b) > MAX_CONDUCTANCE * min(a.links.sum(), b.links.sum())
@@ -152,9 +153,9 @@ def _with_axes(found: Clustering, points: Floats, alpha: float, n_total: int) ->
 
 
 def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clustering | None:
-    """Cluster some rows in the plane of their two most two-humped axes, if the first has a valley.
+    """Cut some rows at the valley of their most two-humped axis, or else by the cells of a plane.
 
-    The plane only proposes. A projection may fold, so the pieces must be convex in the data too.
+    The axes only propose. A projection may fold, so the pieces must be convex in the data too.
     """
     known = points[rows[:MAX_GRAPH_ROWS]]
     spectrum = compute_spectrum(known)
@@ -162,13 +163,22 @@ def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clust
     whitening, axes = candidate_axes(offsets, spectrum)
     multiplicity = axes.shape[1] * n_total / len(rows)
     axis, lower, upper = most_two_humped(offsets, axes)
-    if deepest_valley(rescaled(offsets @ axis, lower, upper), multiplicity).pvalue > alpha:
+    valley = deepest_valley(rescaled(offsets @ axis, lower, upper), multiplicity)
+    if valley.pvalue > alpha:
         return None
     pair = np.column_stack([axis, *second_axis(offsets, axes, axis)])
     plane = (points[rows] - spectrum.mean) @ pair
     view = plane[: len(known)]
     views = [view, spectrum.project(known, signal_rank(spectrum))]
     graph = CellGraph(np.hstack([offsets @ whitening, view]), neighbors_of(view), views)
+    sides = (rescaled(plane[:, 0], lower, upper) > valley.window.mean()).astype(np.intp)
+    halves = [graph.group(np.flatnonzero(sides[: len(known)] == side)) for side in (0, 1)]
+    if all(len(half) >= MIN_ROWS and half.is_convex for half in halves):
+        border = BorderTest(graph.points, multiplicity)(halves[0], halves[1], halves, alpha)
+        if border.valley.pvalue > alpha:
+            return None
+        sides[: len(known)] = _redrawn(graph.points, sides[: len(known)] == 1)
+        return Clustering(sides, [border], border.valley.pvalue)
     found = _by_graph(graph, alpha, multiplicity, convex=True)
     nearest = nearest_center(plane, _centers(plane, graph.members))
     return found._replace(labels=_extended(found.labels, graph.members, nearest))

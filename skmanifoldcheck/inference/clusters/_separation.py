@@ -15,14 +15,15 @@ from skmanifoldcheck._validation import Indices, Seed, Table, check_number, chec
 from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.inference._density import is_borderline
+from skmanifoldcheck.inference._neighbors import neighbors_of
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference._sample import (
     MAX_GRAPH_ROWS,
     Sample,
-    neighbors_of,
     prepare,
     stratified,
 )
+from skmanifoldcheck.inference.clusters._axes import ROWS_PER_AXIS
 from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
 from skmanifoldcheck.inference.clusters._graph import CellGraph, Group
 from skmanifoldcheck.inference.clusters._merging import merge
@@ -64,8 +65,9 @@ class SeparationTest:
         ``status`` is ``"separate"`` if a valley is shown, with no way round it through others;
         ``"connected"`` if one is ruled out, directly or along a chain of groups; else
         ``"undecided"``. ``ratio`` is the density in the valley over that of the lower peak beside
-        it, between ``ratio_low`` and ``ratio_high``, and ``pvalue`` is for a ratio of 1. The valley
-        is the pair's own if ``adjacent``, and else the deepest on the best way between them.
+        it, between ``ratio_low`` and ``ratio_high``, and ``pvalue`` is for a ratio of 1, or of 0.75
+        where bent groups touch. The valley is the pair's own if ``adjacent``, and else the deepest
+        on the best way between them.
         """
         return self._pairs.table
 
@@ -196,7 +198,17 @@ def _borders(sample: Sample, chosen: Indices, labels: Indices, alpha: float) -> 
         graph = CellGraph.of(points, sample.spectrum, sample.neighbors, labels)
     else:
         graph = CellGraph.of(points, compute_spectrum(points), neighbors_of(points), labels)
-    cells, test = graph.cells(), BorderTest(graph)
+    leading = graph.points[:, : max(1, len(points) // ROWS_PER_AXIS)]
+    plain, whitened = BorderTest(graph.points), BorderTest(leading / leading.std(axis=0), 2)
+
+    def test(a: Group, b: Group, groups: list[Group], alpha: float) -> Border:
+        """Convex groups may part along a direction of little variance, as species do in shape."""
+        border = plain(a, b, groups, alpha)
+        if border.valley.pvalue > alpha and a.is_convex and b.is_convex:
+            return min(border, whitened(a, b, groups, alpha), key=lambda each: each.valley.pvalue)
+        return border
+
+    cells = graph.cells()
     groups = [_whole([c for c in cells if labels[c.rows[0]] == g]) for g in np.unique(labels)]
 
     joined, connecting = DisjointSet(groups), []
