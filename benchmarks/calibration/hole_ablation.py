@@ -19,6 +19,7 @@ from skmanifoldcheck.inference._neighbors import shared_neighbors
 from skmanifoldcheck.inference.holes import (
     _candidates,
     _closure,
+    _cuts,
     _landmarks,
     _loops,
     _search,
@@ -88,7 +89,7 @@ RULES = {
     "weighing steps by shared neighbours": (
         1,
         "noise 0.08|moons",
-        patch.object(_closure, "shared_neighbors", lambda near: shared_neighbors(near).sign()),
+        patch.object(_cuts, "shared_neighbors", lambda near: shared_neighbors(near).sign()),
     ),
     "a last step far longer than the rest": (
         1,
@@ -98,7 +99,7 @@ RULES = {
     "independence of loops": (
         1,
         "trefoil|eyeglasses|coil",
-        patch.object(_closure, "_new_class", lambda windings: np.eye(len(windings))[-1]),
+        patch.object(_cuts, "_new_class", lambda windings: np.eye(len(windings))[-1]),
     ),
     "openings in a shell": (
         2,

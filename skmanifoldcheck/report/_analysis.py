@@ -8,8 +8,10 @@ from sklearn.base import clone
 from tqdm import tqdm
 
 from skmanifoldcheck._parallel import serial_blas
+from skmanifoldcheck._rows import wild_rows
 from skmanifoldcheck._validation import Floats, Seed
 from skmanifoldcheck.dimension import MultiscaleID, compute_spectrum
+from skmanifoldcheck.distances import MAX_COLUMNS
 from skmanifoldcheck.inference.diagnostics import MIN_ROWS, analyse_table, checked_map, judge
 from skmanifoldcheck.report._report import Report
 from skmanifoldcheck.tables import Prepared
@@ -46,11 +48,18 @@ def analyse(
             )
         rank = min(spectrum.numerical_rank, _MAX_COMPONENTS)
         scores = np.pad(spectrum.project(table, rank), ((0, 0), (0, rank == 1)))
+        is_wide = table.shape[1] > len(table) and rank > 1
+        fewer = spectrum.isometric_rows(table) if is_wide else table
+        # Leading components depend on the distances alone, and so can be taken from fewer columns.
+        is_alike = is_wide and fewer.shape[1] > MAX_COLUMNS and not wild_rows(fewer).any()
         reference = analyse_table(
-            table, metric="euclidean", alpha=alpha, random_state=random_state, n_jobs=n_jobs
+            fewer if is_alike else table,
+            metric="euclidean",
+            alpha=alpha,
+            random_state=random_state,
+            n_jobs=n_jobs,
         )
-        if table.shape[1] > len(table) and rank > 1:  # the same distances, in fewer columns
-            reference = replace(reference, X=spectrum.isometric_rows(table))
+        reference = replace(reference, X=fewer)
         bar.update()
 
         bar.set_description("Judging the map")

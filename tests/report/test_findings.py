@@ -70,6 +70,14 @@ def test_the_verdict_is_about_the_first_map_given():
     assert_allclose(report.row_table()["torn_1"], maps["torn"][:, 0])
 
 
+def test_a_wide_table_has_the_clusters_of_the_plain_test():
+    rng = np.random.default_rng(0)
+    X = 0.4 * rng.normal(size=(4, 400))[rng.integers(4, size=150)] + rng.normal(size=(150, 400))
+    check, plain = ManifoldCheck(standardize=False).fit(X), cluster_test(X)
+    assert check.n_clusters_ == plain.count == 4
+    assert_array_equal(check.labels_, plain.labels)
+
+
 def test_every_entry_point_gives_the_same_clusters():
     table = load_digits().data[:600]
     labels = report_of(table, standardize=False, normalize=None).check.clusters.labels

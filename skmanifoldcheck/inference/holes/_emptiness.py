@@ -72,20 +72,22 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     Whatever fills a hole, however it bends and whatever a view makes of it, has a place where all
     bearings meet. A ball there is full of exposed rows: within its radius of an opposite bearing.
     """
-    rim, directions = rim_rows(candidate, ball)[: N_PROBES // 4], candidate.directions
-    points, dimension = candidate.landmarks.joint, candidate.degree + 1
-    if candidate.landmarks.table.points.shape[1] == dimension:
+    landmarks, dimension = candidate.landmarks, candidate.degree + 1
+    if landmarks.table.points.shape[1] == dimension:
         return 0.0  # there is no room to bend, so the view has shown all
+    points, directions = landmarks.joint, candidate.directions
+    rim = rim_rows(candidate, ball)[: N_PROBES // 4]
     probes = np.argsort(np.linalg.norm(candidate.resultants, axis=1))[:N_PROBES]
     squares = squared_distances(points[probes], points)
     reach = np.where(directions[probes] @ directions.T < OPPOSITE, squares, np.inf).min(axis=1)
-    # The squared radii at which the fullest ball gains its first exposed row, its second, and so on
     inner = np.flatnonzero(reach <= np.median(reach))
     reach, squares = reach[inner], squares[np.ix_(inner, probes[inner])]
+    # The squared radii at which the fullest ball gains its first exposed row, its second, and so on
     radii = np.sort(np.maximum(np.maximum(reach, reach[:, None]), squares)).min(axis=0)
     radii = radii[radii <= reach.max()]
     if not len(rim) or not 0 < radii[0] <= radii[-1] < np.inf:
         return 1.0
+    # Smaller radii are added, from which the rim's density is scaled up as in the view.
     inside = np.r_[np.zeros(len(RADII)), np.arange(len(radii))]
     radii = np.r_[radii[0] * RADII**2, radii] * (1 - 1e-9)
 
