@@ -17,7 +17,6 @@ from benchmarks.calibration._hole_tables import outcome
 from benchmarks.calibration._rates import parse_arguments
 from skmanifoldcheck.inference._neighbors import shared_neighbors
 from skmanifoldcheck.inference.holes import (
-    _candidates,
     _closure,
     _cuts,
     _landmarks,
@@ -55,11 +54,6 @@ RULES = {
         2,
         "flat_torus|torus, 2000|cyclooctane",
         patch.object(_landmarks, "MAX_LANDMARKS", 0),
-    ),
-    "angles by arc length": (
-        1,
-        "ring, 36|even_ring|coil|gait",
-        patch.object(_candidates, "_paced", lambda angles, *_: angles),
     ),
     "the cross-section": (
         1,

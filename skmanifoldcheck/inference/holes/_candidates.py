@@ -109,19 +109,8 @@ def _place_loop(
     bearings = np.column_stack([np.cos(angles), np.sin(angles)])
     faces = bearings @ bearings.T < OPPOSITE
     rim = np.flatnonzero((faces & (landmarks.distances < RIM_REACH * death)).any(axis=1))
-    if len(rim):
-        angles = _paced(angles, rim, landmarks.distances)
-        bearings = np.column_stack([np.cos(angles), np.sin(angles)])
     weights = 1 / np.count_nonzero(bearings[rim] @ bearings[rim].T > -OPPOSITE, axis=1)
     return (weights / weights.sum()) @ landmarks.centers[rim], rim, bearings
-
-
-def _paced(angles: Floats, rim: Indices, distances: Floats) -> Floats:
-    """Angles moved halfway to the rim's arc length, as a cocycle leaps across long steps."""
-    tour = rim[np.argsort(angles[rim])]
-    lengths = distances[tour, np.roll(tour, 1)].cumsum()
-    lags = 2 * np.pi * lengths / lengths[-1] - angles[tour]
-    return angles + np.interp(angles, angles[tour], lags, period=2 * np.pi) / 2
 
 
 def _place_void(landmarks: Landmarks, death: float) -> tuple[Floats, Indices, Floats]:

@@ -20,8 +20,9 @@ from skmanifoldcheck.inference.holes._views import View
 # A rim is open if a cut is shown to hold under this share of its banks' density, or under twice
 # that of the sparser bank's; or two cuts, under twice. A real cell cycle's valley holds more.
 GAP = 0.1
-GAP_LEVEL = 0.01  # the chance that a gap is shown in a rim that has none
+GAP_LEVEL = 0.001  # the chance that a gap is shown in a rim that has none
 LONG_STEP = 1.5  # times the longest other step; chance leaves few rings such a gap
+UNEVENNESS = 5  # times the steps' variance over their mean: what chance adds to the longest
 OPENING = 0.4  # the radius of a ball amid a triangle, in its sides: it must not reach a corner
 
 
@@ -69,12 +70,13 @@ def _rim_is_closed(view: View, loops: Sequence[Candidate], n_counted: int) -> bo
         return False
     # Even steps leave no chance gaps, and the waist of one loop must not pass for one.
     links = np.sort(cuts[0].links)
-    if cuts[0].leap > LONG_STEP * (links[-1] + 2 * links.std() * (len(loops) == 1)):
+    slack = UNEVENNESS * links[:-1].var() / links[:-1].mean()
+    if cuts[0].leap > LONG_STEP * (links[-1] + slack * (len(loops) == 1)):
         return False
-    if cuts[1:] and cuts[1].leap > links[-2] + 2 * links[:-1].std():
+    if cuts[1:] and cuts[1].leap > links[-2] + slack:
         return False
     # A gap widens the neighbourhoods on its banks, so the width is that of the narrower ones.
-    width = max(cuts[0].leap, np.quantile(view.neighborhood_radii[cuts[0].banks], 1 / 3))
+    width = max(cuts[0].leap, np.quantile(view.neighborhood_radii[cuts[0].banks], 0.4))
     counts = np.zeros((3, 2))
     for k, cut in enumerate(cuts[:n_counted], 1):
         # In many dimensions all distances start at about that to the nearest neighbour.

@@ -12,6 +12,7 @@ from skmanifoldcheck.inference.holes._candidates import OPPOSITE, Candidate
 # The most density that a hole may hold, as a share of its rim's. It is below a valley's limit,
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
+DEPTH_IN_DATA = 1 / 5  # of exposed rows; a bend and its view together thin them to near a quarter
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
 N_PROBES = 256  # rows where bearings mix; a hole that holds more is not empty for want of rows
 
@@ -72,11 +73,8 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     Whatever fills a hole, however it bends and whatever a view makes of it, has a place where all
     bearings meet. A ball there is full of exposed rows: within its radius of an opposite bearing.
     """
-    landmarks, dimension = candidate.landmarks, candidate.degree + 1
-    if landmarks.table.points.shape[1] == dimension:
-        return 0.0  # there is no room to bend, so the view has shown all
-    points, directions = landmarks.joint, candidate.directions
-    rim = rim_rows(candidate, ball)[: N_PROBES // 4]
+    points, directions = candidate.landmarks.joint, candidate.directions
+    rim, dimension = rim_rows(candidate, ball)[: N_PROBES // 4], candidate.degree + 1
     probes = np.argsort(np.linalg.norm(candidate.resultants, axis=1))[:N_PROBES]
     squares = squared_distances(points[probes], points)
     reach = np.where(directions[probes] @ directions.T < OPPOSITE, squares, np.inf).min(axis=1)
@@ -101,7 +99,7 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     # An empty ball of half the radius exposes none, and it may lie anywhere, at any size.
     tails = np.exp(-((due**0.5 - inside**0.5) ** 2) / 2**dimension)
     n_balls = (len(points) / due.clip(1)).clip(1) ** 2
-    return float(np.min(tails * n_balls, where=inside < DEPTH / 2 * due, initial=1))
+    return float(np.min(tails * n_balls, where=inside < DEPTH_IN_DATA * due, initial=1))
 
 
 def _running_counts(groups: Indices, squares: Floats, n_groups: int, radii: Floats) -> Indices:
