@@ -17,8 +17,8 @@ from skmanifoldcheck.inference.holes._candidates import (
 from skmanifoldcheck.inference.holes._cuts import weakest_cuts
 from skmanifoldcheck.inference.holes._views import View
 
-# A rim is open if a cut is shown to hold under this share of its banks' density, or under twice
-# that of the sparser bank's; or two cuts, under twice. A real cell cycle's valley holds more.
+# A rim is open if a cut is shown to hold under this share of its banks' mean density: twice that of
+# the sparser bank's, half that of the denser's. A real cell cycle's valley holds a little more.
 GAP = 0.1
 GAP_LEVEL = 0.001  # the chance that a gap is shown in a rim that has none
 LONG_STEP = 1.5  # times the longest other step; chance leaves few rings such a gap
@@ -63,7 +63,7 @@ def _shell_is_closed(void: Candidate) -> bool:
 def _rim_is_closed(view: View, loops: Sequence[Candidate], n_counted: int) -> bool:
     """Whether a path of neighbours winds round the last loop, with no gap at its weakest cuts.
 
-    One gap opens an arc or a helix. Two valleys, of which neither is shown alone, part clusters.
+    One gap opens an arc or a helix. Two valleys, which may be half as deep, part clusters.
     """
     cuts = list(islice(weakest_cuts(view, loops), 2))
     if not cuts:
@@ -83,9 +83,10 @@ def _rim_is_closed(view: View, loops: Sequence[Candidate], n_counted: int) -> bo
         margins = cut.squares - view.anchors.distances[cut.rows] ** 2
         within = np.array([np.count_nonzero(margins < (j * width) ** 2, axis=1) for j in (1, 2, 3)])
         counts += np.sort([within[0], *within[1:] - within[0]])
-        # The tip of one bank may face the side of the other, so their geometric mean has a say too.
-        inside, beside = counts[0].mean(), np.array([counts[:, 0], np.sqrt(counts.prod(axis=1))])
-        is_deep = inside < [2 * GAP, k * GAP] * beside[:, 1]
+        # The tip of one bank may face the side of the other, so the denser has a say too.
+        sparser, denser = counts.T
+        inside, beside = counts[0].mean(), np.array([sparser, np.sqrt(sparser * denser), denser])
+        is_deep = inside < [2 * GAP, k * GAP, GAP / 2] * beside[:, 1]
         is_shown = dip_pvalues(inside, beside[:, k], 1 / k) * len(links) ** k < GAP_LEVEL
         if (is_deep & is_shown).any():
             return False
