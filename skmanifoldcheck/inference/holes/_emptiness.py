@@ -13,6 +13,7 @@ from skmanifoldcheck.inference.holes._candidates import OPPOSITE, Candidate
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
 DEPTH_IN_DATA = 1 / 5  # of exposed rows; a bend and its view together thin them to near a quarter
+SEARCH_POWER = 3  # of the ballfuls in a table; at 2, a tenth of bent sheets show a chance hole
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
 N_PROBES = 256  # rows where bearings mix; a hole that holds more is not empty for want of rows
 
@@ -96,9 +97,9 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     due = (sectors @ in_balls / sectors.sum(axis=1)[:, None]).min(axis=0)
     volumes = radii ** (dimension / 2)
     due = volumes * np.maximum.accumulate((due >= 1) * due / volumes)
-    # An empty ball of half the radius exposes none, and it may lie anywhere, at any size.
+    # An empty ball of half the radius exposes none, and it may have any place, size and shape.
     tails = np.exp(-((due**0.5 - inside**0.5) ** 2) / 2**dimension)
-    n_balls = (len(points) / due.clip(1)).clip(1) ** 2
+    n_balls = (len(points) / due.clip(1)).clip(1) ** SEARCH_POWER
     return float(np.min(tails * n_balls, where=inside < DEPTH_IN_DATA * due, initial=1))
 
 
