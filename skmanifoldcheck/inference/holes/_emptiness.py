@@ -76,7 +76,12 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     """
     points, directions = candidate.landmarks.joint, candidate.directions
     rim, dimension = rim_rows(candidate, ball)[: N_PROBES // 4], candidate.degree + 1
-    probes = np.argsort(np.linalg.norm(candidate.resultants, axis=1))[:N_PROBES]
+    if candidate.degree == 2:
+        # A void's bearings are those of a flat projection, which means nothing past its shell.
+        on_shell = np.isin(candidate.landmarks.cells, candidate.rim)
+        directions = directions * on_shell[:, None]
+    lengths = np.linalg.norm(candidate.resultants, axis=1) + ~directions.any(axis=1)
+    probes = np.argsort(lengths)[:N_PROBES]
     squares = squared_distances(points[probes], points)
     reach = np.where(directions[probes] @ directions.T < OPPOSITE, squares, np.inf).min(axis=1)
     inner = np.flatnonzero(reach <= np.median(reach))

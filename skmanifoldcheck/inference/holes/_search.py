@@ -72,7 +72,10 @@ class Search:
     def holes(self) -> list[Hole]:
         """The confirmed holes of the whole sample or of its pieces, whichever show more."""
         whole, *pieces = (self.best(*piece) for piece in pieces_of(self.sample))
-        holes = max(whole, [hole for piece in pieces for hole in piece], key=self._strength)
+        apart = [hole for piece in pieces for hole in piece]
+        # A rim that was found in one piece takes in no rows of the others.
+        is_enough = len(self.significant(apart)) >= max(1, len(self.significant(whole)))
+        holes = apart if is_enough else max(whole, apart, key=self._strength)
         return sorted(holes, key=lambda hole: hole.pvalue)
 
     def best(

@@ -76,6 +76,9 @@ def linear_views(rows: Floats) -> list[View]:
     n_signal = min(signal_rank(spectrum), width)
     spreads = np.sqrt(spectrum.explained_variance[:width])
     raw, white = (spectrum.components[:width].T / unit for unit in (spreads[0], spreads))
+    # Medians along the components, unlike those of the columns, turn with the table.
+    middle = np.median(spectrum.project(bulk, width), axis=0) @ spectrum.components[:width]
+    origin = origin + spectrum.mean + middle
     source = View(rows / spreads[0], np.asarray)
 
     def view(axes: Floats) -> View:
