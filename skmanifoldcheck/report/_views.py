@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from skmanifoldcheck._validation import Floats, Indices, unit_scale
 from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference import Finding
+from skmanifoldcheck.inference.clusters import discriminant_view, stray_share
 from skmanifoldcheck.report._summary import Summary
 
 DIRECTIONS = "Direction 1", "Direction 2"
@@ -61,16 +61,15 @@ def view_of(summary: Summary, finding: Finding) -> View | None:
             names = "PC1, rows scaled to length 1", "PC2, rows scaled to length 1"
             return View(directions, names, "Each row's direction from the mean", "labels")
         case "groups_elsewhere" if summary.labels is not None:
-            return _discriminant_view(scores, summary.labels[shown])
+            return _groups_view(scores, summary.labels[shown])
     return None
 
 
-def _discriminant_view(scores: Floats, labels: np.ndarray) -> View:
-    """Two groups have one discriminant axis, and get PC1 as the other."""
+def _groups_view(scores: Floats, labels: np.ndarray) -> View:
     leading = scores[:, : max(3, len(scores) // _ROWS_PER_COMPONENT)] / unit_scale(scores)
-    axes = LinearDiscriminantAnalysis().fit_transform(leading, labels)
-    plane = np.column_stack([axes, leading[:, 0] / leading[:, 0].std()])[:, :2]
-    names = "Discriminant 1", "Discriminant 2" if axes.shape[1] > 1 else "PC1"
+    leading /= leading[:, 0].std()
+    plane = discriminant_view(leading, labels)(leading)
+    names = "Discriminant 1", "PC1" if (plane[:, 1] == leading[:, 0]).all() else "Discriminant 2"
     return View(plane, names, "The directions in which the groups differ most", "labels")
 
 
@@ -107,14 +106,7 @@ def side_view(summary: Summary, rows: tuple[int, ...]) -> Floats:
 
 def parts_better(plane: Floats, other: Floats, labels: np.ndarray) -> bool:
     """Whether clearly fewer of a row's neighbours are of another cluster, over all clusters."""
-    _, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    ours, theirs = (
-        np.average(
-            (codes[_neighbors(each)] != codes[:, None]).mean(axis=1), weights=1 / sizes[codes]
-        )
-        for each in (plane, other)
-    )
-    return bool(1.5 * ours + 0.01 < theirs)
+    return 1.5 * stray_share(plane, labels) + 0.01 < stray_share(other, labels)
 
 
 def _neighbors(plane: Floats) -> Indices:

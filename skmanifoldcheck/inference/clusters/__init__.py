@@ -2,6 +2,7 @@
 
 from skmanifoldcheck.inference.clusters._clusters import ClusterTest, cluster_test, find_clusters
 from skmanifoldcheck.inference.clusters._pairs import Profile
+from skmanifoldcheck.inference.clusters._plane import discriminant_view, stray_share
 from skmanifoldcheck.inference.clusters._separation import (
     MAX_GROUPS,
     SeparationTest,
@@ -15,7 +16,9 @@ __all__ = [
     "Profile",
     "SeparationTest",
     "cluster_test",
+    "discriminant_view",
     "find_clusters",
     "separate_groups",
     "separation_test",
+    "stray_share",
 ]

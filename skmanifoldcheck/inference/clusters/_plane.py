@@ -1,5 +1,7 @@
 """A picture of all rows in which the clusters lie apart."""
 
+from collections.abc import Callable
+
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
@@ -33,24 +35,27 @@ def cluster_plane(sample: Sample, labels: Indices) -> Floats:
     def radial(scores: Floats) -> Floats:
         return np.column_stack([np.hypot.reduce(scores, axis=1, initial=0), scores[:, 0]])
 
-    draw = flat
+    draw: Callable[[Floats], Floats] = flat
     if np.ptp(own):
         width = max(1, len(own) // ROWS_PER_AXIS)
-        rule = LinearDiscriminantAnalysis(tol=1e-10).fit(known[:, :width], own)
-
-        def discriminant(scores: Floats) -> Floats:
-            return np.column_stack([rule.transform(scores[:, :width]), scores[:, 0]])[:, :2]
-
-        views = [flat, discriminant, radial]
-        strays = np.array([_stray_share(view(known), own) for view in views])
+        views = [flat, discriminant_view(known[:, :width], own), radial]
+        strays = np.array([stray_share(view(known), own) for view in views])
         draw = views[np.argmax(strays <= strays.min() + _TOLERANCE)]
     blocks = row_blocks(*sample.coordinates.shape)
     return np.vstack([draw(unit_scores(sample.coordinates[block], spectrum)) for block in blocks])
 
 
-def _stray_share(plane: Floats, labels: Indices) -> float:
+def discriminant_view(scores: Floats, labels: np.ndarray) -> Callable[[Floats], Floats]:
+    """The map from principal components to the first two discriminant axes of these labelled rows.
+
+    Two groups have one such axis, and get the first component as the other.
+    """
+    rule, width = LinearDiscriminantAnalysis(tol=1e-10).fit(scores, labels), scores.shape[1]
+    return lambda rows: np.column_stack([rule.transform(rows[:, :width]), rows[:, 0]])[:, :2]
+
+
+def stray_share(plane: Floats, labels: np.ndarray) -> float:
     """The share of a row's neighbours that are of another cluster, averaged over the clusters."""
-    strays = (labels[metric_space(plane).neighbors(N_LOCAL).indices] != labels[:, None]).mean(
-        axis=1
-    )
+    neighbors = metric_space(plane).neighbors(min(N_LOCAL, len(plane) - 1)).indices
+    strays = (labels[neighbors] != labels[:, None]).mean(axis=1)
     return float(np.mean([strays[labels == label].mean() for label in np.unique(labels)]))
