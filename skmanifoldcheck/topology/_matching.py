@@ -82,21 +82,28 @@ def wasserstein_distance(
     way_out = "drop the shortest bars or use bottleneck_distance"
     n_bars = len(first) + len(second)
     check_size(n_bars, _MAX_WASSERSTEIN_BARS, "wasserstein_distance", way_out, unit="bars")
-    # In the best bottleneck matching no move is longer than this, so in its units the powers that
-    # matter neither overflow nor vanish, and no move that costs more than `n_bars` is ever made.
-    unit = _bottleneck(first, second, shifts) * 2 ** (1 / internal_p)
-    if unit in (0, np.inf):
-        return unit
-
-    def cost(lengths: Floats) -> Floats:
-        return np.minimum(lengths / unit, (n_bars + 1) ** (1 / order)) ** order
-
     # The assignment is quicker with the long bars first.
     first, second = (bars[_half_lengths(bars).argsort()[::-1]] for bars in (first, second))
-    power_of_two = unit_scale(np.array(unit))
-    moves = cdist(first / power_of_two, second / power_of_two, "minkowski", p=internal_p)
-    exits = (cost(_half_lengths(bars) * 2 ** (1 / internal_p)) for bars in (first, second))
-    total = _cheapest_total(cost(moves * power_of_two), *exits) + cost(shifts).sum()
+
+    def total_in(unit: float) -> float:
+        """The sum of the moves' powers, which is exact if it is at most ``n_bars``."""
+
+        def cost(lengths: Floats) -> Floats:
+            return np.minimum(lengths / unit, (n_bars + 1) ** (1 / order)) ** order
+
+        power_of_two = unit_scale(np.array(unit))
+        moves = cdist(first / power_of_two, second / power_of_two, "minkowski", p=internal_p)
+        exits = (cost(_half_lengths(bars) * diagonal) for bars in (first, second))
+        return _cheapest_total(cost(moves * power_of_two), *exits) + cost(shifts).sum()
+
+    # In units of the bottleneck distance the powers that matter neither overflow nor vanish. A
+    # lower bound on it is quicker to find, and mostly serves as well.
+    diagonal = 2 ** (1 / internal_p)
+    low = _nearest_reach(second, first, shifts.max(initial=0))
+    unit = diagonal * _nearest_reach(first, second, low)
+    if not 0 < unit < np.inf or (total := total_in(unit)) > n_bars:
+        unit = diagonal * _bottleneck(first, second, shifts)
+        total = total_in(unit) if 0 < unit < np.inf else 1
     return float(unit * total ** (1 / order))
 
 
@@ -122,11 +129,15 @@ def _reach_in_order(a: Floats, b: Floats, birth: float) -> float:
     return np.minimum(np.ptp(deaths, axis=0), (deaths.max(axis=0) - birth) / 2).max()
 
 
+def _nearest_reach(a: Floats, b: Floats, low: float) -> float:
+    """The least move, from ``low`` up, that takes each of a to the diagonal or any bar of b."""
+    return np.minimum(_half_lengths(a), KDTree(b).query(a, p=np.inf)[0]).max(initial=low)
+
+
 def _least_reach(a: Floats, b: Floats, low: float) -> float:
     """The least move, from ``low`` up, that takes each of a to the diagonal or its own bar of b."""
     (a, demands), (b, supplies) = (np.unique(bars, axis=0, return_counts=True) for bars in (a, b))
-    halves, tree = _half_lengths(a), KDTree(b)
-    low = np.minimum(halves, tree.query(a, p=np.inf)[0]).max(initial=low)
+    halves, tree, low = _half_lengths(a), KDTree(b), _nearest_reach(a, b, low)
     is_long = halves > low
     if not is_long.any():
         return low
