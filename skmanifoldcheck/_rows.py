@@ -16,6 +16,7 @@ from skmanifoldcheck._validation import Floats, Indices, Table, unit_scale
 _N_PROBES = 63
 _ROUND_OFF = 1e-12
 _WILD_FACTOR = 1e3
+_ABSURD_FACTOR = 1e13  # beside such a cell, a sum keeps three digits of the others
 _FARTHEST = 1e100  # in units of a typical offset; the sum of many squares is still finite
 
 
@@ -143,6 +144,31 @@ def wild_radii(radii: Floats) -> NDArray[np.bool_]:
         return radii > 0
     half, most = _quantile(positive, 0.5), _quantile(positive, 0.9)
     return (radii / _WILD_FACTOR > most) | (radii * _ROUND_OFF > half)
+
+
+def refuse_absurd_cell(
+    X: Table, *, rows: Indices | None = None, by_column: bool = False, limit: float = _ABSURD_FACTOR
+) -> None:
+    """Name a cell of the ``rows`` that is ``limit`` times as far out as is usual.
+
+    What is usual is judged over all columns or, for a model with a scale for each, ``by_column``.
+    """
+    table = X if rows is None else X[rows]
+    bulk, span = Bulk(table), [table.min(axis=0), table.max(axis=0)]
+    if sparse.issparse(X):
+        span = [end.toarray().ravel() for end in span]
+    usual = np.where(bulk.spreads > 0, bulk.spreads, np.inf) if by_column else 1
+    halves = np.abs(np.divide(span, 2, dtype=np.float64) - bulk.center / 2)
+    with np.errstate(over="ignore"):
+        excess = halves / (limit / 2) / usual
+    if excess.max() > bulk.unit:
+        end, column = divmod(int(excess.argmax()), X.shape[1])
+        place = table[:, [column]].argmax() if end else table[:, [column]].argmin()
+        row = place if rows is None else rows[place]
+        raise ValueError(
+            f"X holds {X[row, column]:.3g} in row {row}, column {column}, beside which the other "
+            "values are round-off; correct that cell or drop its row."
+        ) from None
 
 
 def _quantile(values: Floats, share: float) -> float:

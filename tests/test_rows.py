@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
-from skmanifoldcheck._rows import distinct_rows, sample_rows, wild_rows
+from skmanifoldcheck._rows import distinct_rows, refuse_absurd_cell, sample_rows, wild_rows
 
 pytestmark = pytest.mark.filterwarnings("error")
 FORMS = pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, sparse.csr_matrix])
@@ -68,3 +68,21 @@ def test_a_far_group_is_not_wild(form, scale, offset, count):
 def test_rows_beside_a_pile_of_copies_are_not_wild():
     assert not wild_rows(np.vstack([np.ones((990, 3)), normal(10, 3)])).any()
     assert not wild_rows(np.ones((5, 3))).any()
+
+
+@FORMS
+@pytest.mark.parametrize("value", [1e14, -1.79e308])
+def test_an_absurd_cell_is_named_among_the_rows_that_count(form, value):
+    X = normal(100, 3)
+    X[70, 2] = value
+    with pytest.raises(ValueError, match="row 70, column 2"):
+        refuse_absurd_cell(form(X), rows=np.arange(10, 100))
+    refuse_absurd_cell(form(X), rows=np.arange(70))
+
+
+def test_a_cell_may_be_absurd_in_its_column_alone():
+    X = normal(100, 3) * [1, 1e-20, 0]
+    X[5, 1:] = 1
+    refuse_absurd_cell(X)
+    with pytest.raises(ValueError, match="row 5, column 1"):
+        refuse_absurd_cell(X, by_column=True)

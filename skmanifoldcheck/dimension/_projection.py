@@ -5,8 +5,9 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from skmanifoldcheck._rows import refuse_absurd_cell
 from skmanifoldcheck._validation import Floats, Table, validate_table
-from skmanifoldcheck.dimension._spectrum import Spectrum, decompose, refuse_absurd_cell
+from skmanifoldcheck.dimension._spectrum import Spectrum, decompose
 from skmanifoldcheck.dimension._svd import centered_product
 
 

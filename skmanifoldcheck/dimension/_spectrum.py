@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._rows import Bulk, sample_rows, wild_rows
+from skmanifoldcheck._rows import Bulk, refuse_absurd_cell, sample_rows
 from skmanifoldcheck._validation import (
     Floats,
     Indices,
@@ -196,19 +196,6 @@ def decompose(X: Table, earlier: Spectrum | None = None) -> Spectrum:
     if earlier is not None:
         rows, known = rows[~np.isin(keys[rows], earlier.row_keys)], earlier.distinct or earlier
     return replace(whole, distinct=_extended(known, X[rows]) if rows.size else known)
-
-
-def refuse_absurd_cell(X: Table) -> None:
-    """Name a cell that would be a component by itself, and leave the others to round-off."""
-    bulk = Bulk(X)
-    for row in np.flatnonzero(wild_rows(X)):
-        offsets = np.abs(bulk.offsets(as_dense(X[row : row + 1])))
-        if offsets.max() * _LEAST_VALUE > 1:
-            column = offsets.argmax()
-            raise ValueError(
-                f"X holds {X[row, column]:.3g} in row {row}, column {column}, beside which the "
-                "rest of the table is round-off; correct that cell or drop its row."
-            ) from None
 
 
 def _few_rows(n_columns: int) -> int:

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy import sparse
 
-from skmanifoldcheck._rows import Bulk
+from skmanifoldcheck._rows import Bulk, refuse_absurd_cell
 from skmanifoldcheck._validation import Floats, Table, centered, dense_table, unit_scale
 from skmanifoldcheck.distances._search import Neighbors, PointIndex, without_self
 from skmanifoldcheck.distances._space import ALL, MetricSpace, Rows
 from skmanifoldcheck.distances._squared import pairwise_distances, squared_distances
 
+MAX_OFFSET = 1e290  # in typical ones; no unit holds the squares of both
 _MAX_PLAIN_UNIT = 1e30
 _MAX_COORDINATE = 2.0**500
 _MIN_SPARSE_CELLS = 2**21
@@ -29,7 +30,7 @@ class EuclideanSpace(MetricSpace):
     def _learn(self, X: Table) -> None:
         self._unit = unit_scale(X)
         if self._unit > _MAX_PLAIN_UNIT:  # in units of an absurd cell, the other squares would be 0
-            refuse_far_cell(X)
+            refuse_absurd_cell(X, limit=MAX_OFFSET)
             self._unit = max(Bulk(X).unit, self._unit / _MAX_COORDINATE)
 
     def embed(self, X: Table) -> Table:
@@ -124,7 +125,7 @@ class StandardizedSpace(EuclideanSpace):
     """Euclidean distance in units of each column's deviation in the fitted table."""
 
     def _learn(self, X: Table) -> None:
-        refuse_far_cell(X, 1e12)
+        refuse_absurd_cell(X)
         self._origin = X[0].copy()
         spans = np.ptp(X, axis=0)
         self._varies = spans > 0
@@ -147,23 +148,6 @@ class MahalanobisSpace(StandardizedSpace):
 
     def embed(self, X: Table) -> Table:
         return super().embed(X) @ self._whitening
-
-
-def refuse_far_cell(X: Table, limit: float = 1e290) -> None:
-    """Name a cell that is ``limit`` times as far out as is usual, and would drown the rest."""
-    bulk = Bulk(X)
-    cells = sparse.coo_array(X) if sparse.issparse(X) else None
-    values, centers = (X, bulk.center) if cells is None else (cells.data, bulk.center[cells.col])
-    offsets = np.abs(values / 2 - centers / 2)
-    if offsets.max(initial=0) / limit > bulk.unit:
-        worst = offsets.argmax()
-        row, column = (
-            divmod(worst, X.shape[1]) if cells is None else np.array(cells.coords)[:, worst]
-        )
-        raise ValueError(
-            f"The value {X[row, column]:.3g} in row {row}, column {column} is so far out that the "
-            "distances between the other rows vanish beside it; correct it or drop the row."
-        )
 
 
 def _dense_if_small(X: Table) -> Table:

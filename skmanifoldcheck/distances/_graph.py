@@ -12,9 +12,9 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import eigsh
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._rows import distinct_rows
+from skmanifoldcheck._rows import distinct_rows, refuse_absurd_cell
 from skmanifoldcheck._validation import Floats, Table, check_size
-from skmanifoldcheck.distances._euclidean import EuclideanSpace, refuse_far_cell
+from skmanifoldcheck.distances._euclidean import MAX_OFFSET, EuclideanSpace
 from skmanifoldcheck.distances._search import Neighbors
 from skmanifoldcheck.distances._space import ALL, MetricSpace, Rows
 
@@ -31,7 +31,7 @@ class NeighborGraph:
 
     def __init__(self, X: Floats) -> None:
         check_size(len(X), MAX_ROWS, "A graph metric", "sample the rows or use another metric")
-        refuse_far_cell(X)
+        refuse_absurd_cell(X, limit=MAX_OFFSET)
         first, self.node_of_row, _ = distinct_rows(X, shuffle=True)
         nodes = X[first]
         if len(nodes) < 2:

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from skmanifoldcheck._rows import Bulk
+from skmanifoldcheck._rows import refuse_absurd_cell
 from skmanifoldcheck._validation import Floats
 
-_ABSURD = 1e12  # times a column's typical spread
 _ROUND_OFF = 1e-6  # a value this share of the range outside it lies on the edge
 
 
@@ -35,7 +34,7 @@ class Support:
                 "density to fit; leave that column out."
             )
         if learned:
-            _refuse_absurd_cell(X, weights, span)
+            refuse_absurd_cell(X, rows=np.flatnonzero(weights), by_column=True)
         unit = cls(edges, learned, spanned=False).to_unit(X)
         reached = np.abs(span - edges) <= _ROUND_OFF * (edges[1] - edges[0])
         return cls(edges, learned, bool(reached[:, span[0] < span[1]].all())), unit
@@ -63,19 +62,6 @@ class Support:
             f"X holds {X[row, column]} in row {row}, column {column}, outside the support "
             f"({self.edges[0, column]:g}, {self.edges[1, column]:g}); pass support=(low, high) "
             'with the range that the values can take, or support="data".'
-        )
-
-
-def _refuse_absurd_cell(X: Floats, weights: Floats, span: Floats) -> None:
-    """Name a cell that would stretch a learned support until the others are round-off."""
-    bulk = Bulk(X if weights.all() else X[weights > 0])
-    absurd = (np.abs(bulk.offsets(span)) > _ABSURD * bulk.spreads) & (bulk.spreads > 0)
-    if absurd.any():
-        edge, column = np.argwhere(absurd)[0]
-        row = np.argmax(X[:, column] == span[edge, column])
-        raise ValueError(
-            f"X holds {span[edge, column]:.3g} in row {row}, column {column}, beside which the "
-            "rest of that column is round-off; correct that cell, or give the support."
         )
 
 
