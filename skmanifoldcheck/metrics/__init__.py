@@ -3,6 +3,7 @@
 from skmanifoldcheck.metrics._dubious import DubiousRows, dubious_rows
 from skmanifoldcheck.metrics._functions import (
     continuity,
+    neighbor_ranks,
     neighbor_recall,
     neighborhood_hit,
     rnx_auc,
@@ -23,6 +24,7 @@ __all__ = [
     "dubious_rows",
     "map_scorer",
     "map_scores",
+    "neighbor_ranks",
     "neighbor_recall",
     "neighborhood_hit",
     "rank_prediction",

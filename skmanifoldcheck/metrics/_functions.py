@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skmanifoldcheck._parallel import row_blocks
-from skmanifoldcheck._validation import Table, check_number, check_table
+from skmanifoldcheck._validation import Floats, Table, check_number, check_table
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.metrics._pair import check_pairs, chosen_rows
+from skmanifoldcheck.metrics._pair import Block, MapPair, check_pairs, chosen_rows
 from skmanifoldcheck.metrics._ranks import Distances, ScoredSpace
 from skmanifoldcheck.metrics._scores import class_codes, map_scores
 
@@ -110,6 +110,44 @@ def neighbor_recall(
     1.0
     """
     return _one("neighbor_recall", X, Y, per_row, metric, rows, n_jobs, n_neighbors)
+
+
+def neighbor_ranks(
+    X: Table,
+    Y: Table,
+    *,
+    n_neighbors: int = 5,
+    metric: Metric = "euclidean",
+    rows: ArrayLike | None = None,
+    n_jobs: int | None = None,
+) -> Floats:
+    """Where each row's nearest in the map come among its nearest in the data.
+
+    Parameters
+    ----------
+    X, Y, n_neighbors, metric, rows, n_jobs
+        As in `map_scores`.
+
+    Returns
+    -------
+    ndarray of shape (n_samples - 1,)
+        The share of the map's neighbours at each rank in the data, from the nearest on. The first
+        ``n_neighbors`` add up to `neighbor_recall`.
+
+    Examples
+    --------
+    >>> line = np.arange(5.0)[:, None] ** 2
+    >>> neighbor_ranks(line, -3 * line, n_neighbors=1)
+    array([1., 0., 0., 0.])
+    """
+    pair = MapPair(X, Y, metric, rows)
+    check_number(n_neighbors, "n_neighbors", integer=True, low=1, high=pair.n_rows - 1)
+
+    def count(block: Block) -> np.ndarray:
+        shown = block.map.nearest(n_neighbors)
+        return np.bincount(block.data.ranks_of(shown) - 1, shown.weights, pair.n_rows - 1)
+
+    return np.sum(pair.sweep(count, n_jobs, local=True), axis=0) / (n_neighbors * len(pair.rows))
 
 
 def rnx_auc(

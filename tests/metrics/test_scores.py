@@ -248,3 +248,11 @@ def test_an_absurd_cell_is_survived_or_named(form, value):
         for scores in names[:2], None:
             found = map_scores(form(table), plot, scores=scores)
             assert min(getattr(found, name) for name in scores or names) > 0.95
+
+
+@pytest.mark.parametrize(("data", "mapped"), [(X, Y), (GRID, GRID[:, :1])])
+def test_the_ranks_of_neighbors_give_the_recall_and_the_trustworthiness(data, mapped):
+    shares, n = metrics.neighbor_ranks(data, mapped), len(data)
+    penalty = shares[5:] @ np.arange(1, n - 5) * 2 / (2 * n - 16)
+    expected = [1, metrics.neighbor_recall(data, mapped), metrics.trustworthiness(data, mapped)]
+    assert_allclose([shares.sum(), shares[:5].sum(), 1 - penalty], expected)

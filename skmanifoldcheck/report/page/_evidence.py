@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from skmanifoldcheck._rows import distinct_rows, sample_rows
-from skmanifoldcheck.distances import metric_space
 from skmanifoldcheck.inference import Finding
+from skmanifoldcheck.metrics import neighbor_ranks
 from skmanifoldcheck.plotting import BorderDisplay, DimensionDisplay, NullDisplay
 from skmanifoldcheck.plotting.charts import BLUE, GREY, RED, Axis, Bars, Chart, Dots, Line, shorten
 from skmanifoldcheck.report._summary import Summary
@@ -23,7 +23,7 @@ _RANK_STEPS = np.array([1, 3, 10, 30])  # in multiples of the number of neighbou
 def of_finding(summary: Summary, finding: Finding) -> list[Figure]:
     match finding.kind:
         case "lost_neighbors":
-            return [_neighbor_ranks(summary)]
+            return [_ranks_in_data(summary)]
         case "time_series":
             return [_series(summary)]
         case "separation":
@@ -62,17 +62,14 @@ def _separation(summary: Summary) -> Figure:
     return draw_chart(display.chart(), "The labelled groups that lie closest", note, height)
 
 
-def _neighbor_ranks(summary: Summary) -> Figure:
+def _ranks_in_data(summary: Summary) -> Figure:
     """Where each row's nearest in the judged map come among its nearest in the data."""
     rows = summary.shown[distinct_rows(summary.X[summary.shown]).first]
     k = int(np.clip(len(rows) // 4, 1, _N_NEIGHBORS))
     probes = sample_rows(len(rows), _N_PROBES)
-    in_map = metric_space(summary.check.embedding[rows]).neighbors(k).indices[probes]
-    distances = metric_space(summary.X[rows]).between(probes)
-    reached = np.take_along_axis(distances, in_map, axis=1)
-    ranks = (distances[:, None] < reached[..., None]).sum(axis=2)
+    X, Y = summary.X[rows], summary.check.embedding[rows]
     ends = k * _RANK_STEPS[k * _RANK_STEPS < len(rows) - 1]
-    shares = 100 * np.bincount(ends.searchsorted(ranks.ravel()), None, len(ends) + 1) / ranks.size
+    shares = 100 * np.add.reduceat(neighbor_ranks(X, Y, n_neighbors=k, rows=probes), [0, *ends])
     marks = [
         Bars(np.array([-0.4, 0.4]) + place, shares[[place]], color=RED if place else BLUE)
         for place in range(len(shares))
