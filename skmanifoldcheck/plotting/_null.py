@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from skmanifoldcheck.plotting._display import ChartDisplay
 from skmanifoldcheck.plotting.charts import (
     GREEN,
-    GREY,
     INK,
     ORANGE,
     PALE,
@@ -54,7 +53,7 @@ class NullDisplay(ChartDisplay):
     statuses : array-like of str of shape (n_findings,), optional
         What was concluded from each, shown by colour and marker.
     null_statistics : array-like, default=()
-        The value under the null, or simulated values.
+        What data without the structure gives, with a line for each value.
     threshold : float, optional
         The value past which the test rejects.
     name : str, default="Strength of the evidence"
@@ -122,7 +121,7 @@ class NullDisplay(ChartDisplay):
 
     def chart(self) -> Chart:
         values, nulls = np.ravel(self.statistic), np.ravel(self.null_statistics)
-        places = -np.arange(len(values), dtype=float)
+        places, limits = -np.arange(len(values), dtype=float), (0.3 - len(values), 0.7)
         marks: list[Mark] = [Rule(0, color=PALE, dash="-")]
         if self.threshold is not None:
             marks.append(
@@ -130,12 +129,10 @@ class NullDisplay(ChartDisplay):
                     0, self.threshold, name=f"Within chance, up to {self.threshold:.3g}", color=PALE
                 )
             )
-        if len(nulls) == 1:
-            marks.append(Rule(nulls[0], name="Without the structure"))
-        elif len(nulls):
-            marks.append(
-                Dots(nulls, 0 * nulls, name=f"{len(nulls):,} simulations without it", color=GREY)
-            )
+        if len(nulls):
+            paths = horizontal_segments(nulls, *limits)[..., ::-1]
+            name, opacity = "Without the structure", len(nulls) ** -0.5
+            marks.append(Lines(paths, name=name, color=RED, dash="--", opacity=opacity))
         if self.intervals is not None:
             paths = horizontal_segments(places, *np.transpose(self.intervals))
             marks.append(Lines(paths, name="Confidence interval", color=INK))
@@ -147,4 +144,4 @@ class NullDisplay(ChartDisplay):
                 Dots(values[rows], places[rows], name=name, color=color, marker=marker, area=50)
             )
         ticks = dict(zip(places.tolist(), shorten_all(self.labels, 32), strict=False))
-        return Chart(marks, Axis(self.name), Axis("", limits=(0.3 - len(values), 0.7), ticks=ticks))
+        return Chart(marks, Axis(self.name), Axis("", limits=limits, ticks=ticks))

@@ -93,7 +93,7 @@ def test_each_border_is_drawn_with_its_interval_below_the_null(ax):
     assert_allclose(ratios.get_offsets()[:, 0], borders.ratio)
     ends = np.array(intervals.get_segments())[..., 0]
     assert_allclose(ends, borders[["ratio_low", "ratio_high"]])
-    assert ends.max() < null.get_xdata()[0] == 1
+    assert ends.max() < null.get_segments()[0][0, 0] == 1
 
 
 @pytest.mark.parametrize("is_labelled", [False, True])
