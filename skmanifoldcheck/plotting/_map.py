@@ -257,7 +257,13 @@ class MapDisplay(Display):
 
         names = np.asarray(np.arange(len(points)) if self.row_names is None else self.row_names)
         labels = shorten_all(map(str, names[rows]))
-        places = name_places(points[rows], _box_in_view(points, self.aspect))
+        # Small letters are 8 points high, but a legend and the margins take some of the axes.
+        corners = _box_in_view(points, self.aspect)
+        size = np.array(ax.bbox.size) * 72 / ax.figure.dpi
+        if self.aspect == "equal":
+            spans = np.ptp(corners, axis=0).clip(1e-300)
+            size = spans / (spans / size).max()
+        places = name_places(points[rows], labels, points, corners, size)
         for row, name, place in zip(rows, labels, places, strict=True):
             right = bool(place[0] > points[row, 0])
             ax.annotate(

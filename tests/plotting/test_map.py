@@ -79,6 +79,16 @@ def test_names_of_rows_in_one_spot_do_not_overlap(ax):
     assert all(ax.bbox.contains(*box.max) for box in boxes)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_names_cover_no_dot_and_no_leader(seed, ax):
+    points = np.random.default_rng(seed).standard_t(3, size=(300, 2))
+    rows = np.hypot(*points.T).argsort()[-8:]
+    MapDisplay(points, highlight=rows).plot(ax).figure_.draw_without_rendering()
+    leaders = [np.linspace(name.xy, name.get_position(), 30)[:-8] for name in ax.texts]
+    drawn = ax.transData.transform(np.vstack([points, *leaders]))
+    assert [Text.get_window_extent(name).count_contains(drawn) for name in ax.texts] == [0] * 8
+
+
 def test_a_map_of_three_columns_gets_three_axes_unless_given_two(ax):
     display = MapDisplay.from_data(X[:, :3], y, highlight=[0])
     display.figure_.draw_without_rendering()

@@ -50,12 +50,16 @@ class Line(_Points):
 
 @dataclass(frozen=True, eq=False)
 class Tags(Mark):
-    """A short text for each of some points: beside it, or on a ``badge`` of that radius."""
+    """A short text for each of some points: beside it, or on a ``badge`` of that radius.
+
+    A text beside a point keeps clear of those that it is ``among``.
+    """
 
     points: np.ndarray
     texts: Sequence[str]
     _: KW_ONLY
     badge: float = 0
+    among: np.ndarray | None = None
 
     def extent(self) -> tuple[ArrayLike, ArrayLike]:
         return self.points[:, 0], self.points[:, 1]

@@ -146,8 +146,12 @@ def _draw_badges(parent: Element, tags: Tags, x: Span, y: Span) -> Element:
 def _draw_names(parent: Element, tags: Tags, x: Span, y: Span) -> Element:
     """Ring each point, and lead a line from it to its name."""
     group = _add(parent, "g", fill=tags.color)
-    points = np.column_stack([x.place(tags.points[:, 0]), y.place(tags.points[:, 1])])
-    places = name_places(points, np.array([[x.start, y.end], [x.end, y.start]]))
+    points, dots = (
+        np.column_stack([x.place(each[:, 0]), y.place(each[:, 1])])
+        for each in (tags.points, tags.points if tags.among is None else tags.among)
+    )
+    corners = np.array([[x.start, y.end], [x.end, y.start]])
+    places = name_places(points, tags.texts, dots, corners, corners[1] - corners[0])
     halo = {"stroke": "#fff", "stroke-width": 3, "paint-order": "stroke"}
     for (a, b), (c, d), text in zip(points, places, tags.texts, strict=True):
         _add(group, "path", d=f"M{a:.1f} {b:.1f}L{c:.1f} {d:.1f}", stroke=GREY, stroke_width=0.6)

@@ -231,7 +231,8 @@ class Pictures:
                 rows = list(finding.rows[:_MAX_NAMED_ROWS])
                 names = shorten_all(map(str, summary.row_names[rows]))
                 texts = [named_row(shorten(summary.source.row_noun), name) for name in names]
-                yield Tags(summary.check.embedding[rows, :2], texts, color=INK)
+                points = summary.check.embedding[:, :2]
+                yield Tags(points[rows], texts, color=INK, among=points)
 
     def _components(self) -> Plane:
         summary = self._summary
