@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skmanifoldcheck._validation import Floats, Table, all_or_nothing, check_number, check_table
+from skmanifoldcheck.dimension._evening import Evening
 from skmanifoldcheck.dimension._projection import Projection
 from skmanifoldcheck.dimension._rank import (
     SignalRank,
-    gavish_donoho_rank,
+    find_rank,
     is_decorrelated,
     signal_filter,
 )
@@ -218,16 +219,18 @@ class GavishDonohoPCA(Projection):
 
     def _find_signal(self, spectrum: Spectrum) -> tuple[SignalRank, tuple[Floats, Floats], int]:
         """The rule's answer, the filter that denoises, and how many components hold the signal."""
-        rule = gavish_donoho_rank(spectrum, noise=self.noise)
+        evening = Evening(spectrum)
+        rule = find_rank(spectrum, self.noise, evening)
         if self.noise != "auto" or leaves_white_noise(spectrum, rule.rank):
-            return rule, signal_filter(spectrum, rule), rule.rank
-        if not is_decorrelated(spectrum) and leaves_uneven_noise(spectrum, rule):
-            to_signal, loadings = signal_filter(spectrum, rule)
+            return rule, signal_filter(spectrum, rule, evening), rule.rank
+        if not is_decorrelated(spectrum) and leaves_uneven_noise(spectrum, rule.rank, evening):
+            to_signal, loadings = signal_filter(spectrum, rule, evening)
             leads = leads_with_signal(spectrum, loadings)
             count = rule.rank if leads else count_to_noise_floor(spectrum, rule.rank)
             return rule, (to_signal, loadings), count
         count = count_to_noise_floor(spectrum, rule.rank)
-        return rule, signal_filter(spectrum, rule._replace(rank=count, column_weights=None)), count
+        plain = rule._replace(rank=count, column_weights=None)
+        return rule, signal_filter(spectrum, plain, evening), count
 
     def _score_units(self) -> Floats:
         if not self.whiten:

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import qr
 from scipy.special import chdtr
 
 from skmanifoldcheck._validation import Floats, check_choice, check_number
+from skmanifoldcheck.dimension._evening import Evening
 from skmanifoldcheck.dimension._marchenko_pastur import (
     known_noise_coefficient,
     unknown_noise_coefficient,
@@ -18,7 +18,6 @@ from skmanifoldcheck.dimension._svd import short_svd
 _TOO_FEW_FOR_NOISE = 3
 # A column with this share of its axis inside the signal is a component by itself.
 _LONE_LEVERAGE = 0.9
-_EVENING_STEPS = 4
 _BEYOND_CHANCE = 1e-6
 
 
@@ -71,6 +70,11 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
     >>> gavish_donoho_rank(compute_spectrum(X)).rank
     2
     """
+    return find_rank(spectrum, noise, Evening(spectrum))
+
+
+def find_rank(spectrum: Spectrum, noise: str | float, evening: Evening) -> SignalRank:
+    """`gavish_donoho_rank`, with an evening that later steps can share."""
     if isinstance(noise, str):
         check_choice(noise, "noise", ("auto", "white"))
     else:
@@ -80,7 +84,7 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
     values, n_rows = spectrum.singular_values, spectrum.n_distinct
     repeats = spectrum.n_samples / n_rows
     if spectrum.distinct is not None:
-        once = gavish_donoho_rank(spectrum.distinct, noise=noise)
+        once = find_rank(spectrum.distinct, noise, evening)
         return once._replace(threshold=_parting(values, once.rank, once.threshold * repeats**0.5))
     short, long = sorted((n_rows, int(spectrum.varying.sum())))
     beta = short / long
@@ -98,7 +102,7 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
     white = SignalRank(int(np.sum(values > threshold)), threshold, beta)
     if noise == "white" or _noise_is_even(spectrum, white.rank):
         return white
-    weights, evened = even_out(spectrum)
+    weights, _, evened, _ = evening.result
     rank = int(np.sum(evened > omega * np.median(evened)))
     # Evening may add components only if what it leaves below the threshold looks like noise.
     if rank > white.rank and not ends_like_noise(evened, beta):
@@ -106,14 +110,18 @@ def gavish_donoho_rank(spectrum: Spectrum, *, noise: str | float = "auto") -> Si
     return SignalRank(rank, _parting(values, rank, threshold), beta, weights)
 
 
-def signal_filter(spectrum: Spectrum, signal: SignalRank) -> tuple[Floats, Floats]:
+def signal_filter(
+    spectrum: Spectrum, signal: SignalRank, evening: Evening
+) -> tuple[Floats, Floats]:
     """Two matrices whose product takes centred rows to their signal."""
     if signal.column_weights is None:
         axes = spectrum.axes[: signal.rank].copy()
         return axes.T, axes
     root, kept = spectrum.root[: spectrum.numerical_rank], slice(signal.rank)
-    left, values, axes = short_svd(root * signal.column_weights)
-    return (axes[kept] * signal.column_weights).T / values[kept], left[:, kept].T @ root
+    weights, left, values, axes = evening.result
+    if spectrum.distinct is not None:  # the copies count here
+        left, values, axes = short_svd(root * weights)
+    return (axes[kept] * weights).T / values[kept], left[:, kept].T @ root
 
 
 def is_decorrelated(spectrum: Spectrum) -> bool:
@@ -168,31 +176,3 @@ def _noise_is_even(spectrum: Spectrum, rank: int) -> bool:
     # Bartlett's test: under even noise this is about chi-squared, a degree for each column.
     statistic = np.sum((levels - levels.mean()) ** 2) * (spectrum.n_distinct - 1 - rank) / 2
     return bool(statistic <= len(levels) + 3 * np.sqrt(2 * len(levels)))
-
-
-def even_out(spectrum: Spectrum) -> tuple[Floats, Floats]:
-    """Weights that give every column the same noise, and the singular values under them.
-
-    A column's noise is what a ridge regression on the others leaves of it. Without the ridge
-    this is ``1 / diag(inv(covariance))``; with it, the column step of the Dyson equaliser.
-    """
-    rank, top = spectrum.numerical_rank, spectrum.singular_values[0]
-    root, columns = spectrum.root[:rank] / top, np.flatnonzero(spectrum.varying)
-    values, axes = spectrum.singular_values[:rank] / top, spectrum.components[:rank, columns]
-    if rank < min(len(columns), spectrum.n_distinct - 1):
-        # A redundant column would seem to have no noise, and would take over.
-        pivots = qr(root[:, columns] / np.abs(root[:, columns]).max(axis=0), pivoting=True)[2]
-        columns = columns[pivots[:rank]]
-        _, values, axes = np.linalg.svd(root[:, columns])
-    weights = np.zeros(root.shape[1])
-    weights[columns] = 1.0
-    for step in range(_EVENING_STEPS):
-        ridge = 0.1 * np.median(values) ** 2
-        fitted = (values**2 / (values**2 + ridge)) @ axes**2
-        outside = (1 - np.sum(axes**2, axis=0)).clip(0) if len(axes) < len(columns) else 0
-        levels = np.sqrt(fitted / ((ridge / (values**2 + ridge)) @ axes**2 + outside))
-        if step and np.ptp(np.log(levels)) < 0.2:
-            break
-        weights[columns] /= levels
-        _, values, axes = short_svd(root[:, columns] * weights[columns])
-    return weights / top, values

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import chdtrc
 
 from skmanifoldcheck._validation import Floats
+from skmanifoldcheck.dimension._evening import Evening
 from skmanifoldcheck.dimension._marchenko_pastur import known_noise_coefficient
-from skmanifoldcheck.dimension._rank import SignalRank, even_out
 from skmanifoldcheck.dimension._spectrum import Spectrum
 from skmanifoldcheck.dimension._svd import short_svd
 
@@ -24,18 +24,17 @@ _CLEAR_GAP = 3.0  # a ratio of singular values
 _COVERED = 0.75
 
 
-def leaves_uneven_noise(spectrum: Spectrum, signal: SignalRank) -> bool:
+def leaves_uneven_noise(spectrum: Spectrum, rank: int, evening: Evening) -> bool:
     """Whether the rank's factors, and a noise level for each column, explain the table."""
-    spectrum, rank = spectrum.distinct or spectrum, signal.rank
+    spectrum = spectrum.distinct or spectrum
     n_columns = spectrum.numerical_rank
     # Past Ledermann's bound a factor model fits any table, so its fit shows nothing.
     if rank == 0 or (n_columns - rank) ** 2 <= n_columns + rank:
         return False
-    weights = even_out(spectrum)[0] if signal.column_weights is None else signal.column_weights
-    root = (spectrum.root[:n_columns] * weights)[:, weights > 0]
+    weights, _, values, axes = evening.result
+    root, axes = (spectrum.root[:n_columns] * weights)[:, weights > 0], axes[:, weights > 0]
     # Among many columns, the weights that evened the noise are already those of a factor fit.
-    for _ in range(1 if n_columns - rank >= _LONG_FLOOR else _FACTOR_STEPS):
-        _, values, axes = short_svd(root)
+    for _ in range(0 if n_columns - rank >= _LONG_FLOOR else _FACTOR_STEPS):
         if _is_noise_floor(values, rank, spectrum, n_levels=n_columns):
             return True
         residuals = values[rank:] ** 2 @ axes[rank:] ** 2
@@ -44,7 +43,8 @@ def leaves_uneven_noise(spectrum: Spectrum, signal: SignalRank) -> bool:
             break
         root = root / levels
         root /= np.abs(root).max()
-    return False
+        _, values, axes = short_svd(root)
+    return _is_noise_floor(values, rank, spectrum, n_levels=n_columns)
 
 
 def leaves_white_noise(spectrum: Spectrum, count: int) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 from skmanifoldcheck._parallel import job_map
 from skmanifoldcheck._validation import Floats
 from skmanifoldcheck.dimension import (
+    SignalRank,
     Spectrum,
     elbow_dimension,
     gavish_donoho_rank,
@@ -44,7 +45,7 @@ class PaperAnalysis:
         They are upper bounds on the dimension of curved data.
         """
         return {
-            "gavish_donoho": gavish_donoho_rank(self._spectrum).rank,
+            "gavish_donoho": self._signal.rank,
             "kaiser": kaiser_dimension(self._spectrum),
             "elbow": elbow_dimension(self._spectrum),
             "participation_ratio": participation_ratio(self._spectrum),
@@ -53,12 +54,12 @@ class PaperAnalysis:
     @property
     def threshold(self) -> float:
         """The Gavish-Donoho threshold on the singular values."""
-        return gavish_donoho_rank(self._spectrum).threshold
+        return self._signal.threshold
 
     @property
     def beta(self) -> float:
         """The table's aspect ratio, which sets that threshold."""
-        return gavish_donoho_rank(self._spectrum).beta
+        return self._signal.beta
 
     @property
     def maps(self) -> dict[str, Floats]:
@@ -111,6 +112,10 @@ class PaperAnalysis:
         bars = self.diagrams[metric][degree]
         finite = bars[np.isfinite(bars[:, 1])].tolist()
         return max(((b, d) for b, d in finite), key=lambda bar: bar[1] - bar[0], default=None)
+
+    @cached_property
+    def _signal(self) -> SignalRank:
+        return gavish_donoho_rank(self._spectrum)
 
     @cached_property
     def _tsne(self) -> dict[str, tuple[Floats, float, float]]:
