@@ -127,7 +127,8 @@ def _nudges(unit: Floats, sample: Floats, counts: Floats, p_values: bool) -> Flo
     distances = np.array([sample, 1 - sample])
     at_extreme = distances <= extremes[:, None]
     copies = counts @ at_extreme
-    per_level = _levels(_snapped(sample, extremes * near), counts)[2]
+    per_level, tied = np.ones(unit.shape[1]), (near & (copies > 1)).any(axis=0)
+    per_level[tied] = _levels(_snapped(sample[:, tied], (extremes * near)[:, tied]), counts)[2]
     pile = (copies >= _PILE * per_level) & ((per_level < _ROWS_PER_LEVEL) | p_values)
     following = distances.min(axis=1, where=~at_extreme, initial=1)
     exponents = np.log10(np.where(near, extremes, 1))

@@ -1,5 +1,6 @@
 """Components for EM to start from."""
 
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,7 @@ def draw_starts(
     # A mass that all components share must not draw one of them to itself.
     pull = rows.weights * (model.resolution.own_mass.any() or rows.statistics.any(axis=0))
     starts: dict[bytes, Components] = {}
+    points = cache(partial(_points, rows))
     for number, rng in enumerate(map(np.random.default_rng, seeds)):
         if given.means is not None:
             labels = nearest_center(rows.unit, given.means)
@@ -84,7 +86,7 @@ def draw_starts(
         else:
             # k-means ends in the same place from most seeds, so later starts keep to its seeding.
             way = "k-means++" if method == "kmeans" and number > 1 else method
-            labels = _divide(_points(rows, number), pull / pull.sum(), k, way, rng)
+            labels = _divide(points(number % 2 == 1), pull / pull.sum(), k, way, rng)
         if (division := merge_labels(labels).inverse.tobytes()) not in starts:
             starts[division] = _start_from(labels, rows, model, k, given, rng)
     return list(starts.values())
@@ -106,12 +108,12 @@ def _start_from(
     return given.override(model.maximise(totals, model.floor.lowering(totals.mean_logs)))
 
 
-def _points(rows: Rows, number: int) -> Floats:
+def _points(rows: Rows, as_logits: bool) -> Floats:
     """The values, or for every other start their logits, which part what crowds an edge."""
-    if number % 2 == 0:
-        return rows.unit
+    if not as_logits:
+        return np.ascontiguousarray(rows.unit)
     log_u, log_rest, _ = np.split(rows.statistics, 3)
-    return (log_u - log_rest).T
+    return np.ascontiguousarray((log_u - log_rest).T)
 
 
 def _divide(
@@ -119,7 +121,6 @@ def _divide(
 ) -> Indices:
     if k == 1 or np.count_nonzero(weights) <= k:
         return np.arange(len(points)) % k
-    points = np.ascontiguousarray(points)
     if method == "random_from_data":
         return nearest_center(points, rng.choice(points, k, replace=False, p=weights))
     centers = kmeans_plusplus(points, k, rng, weights=weights)
