@@ -1,6 +1,7 @@
 """Filling gaps from similar rows."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from skmanifoldcheck._parallel import row_blocks
 from skmanifoldcheck._rows import distinct_rows
@@ -12,6 +13,7 @@ _N_DRAWN = 3  # nearest rows, among which a donor is drawn
 _N_CANDIDATES = 24
 _MAX_SMOOTHED = 50_000  # rows with gaps; each costs a small linear system
 _MIN_DONORS = 1000
+_TIE, _TINY = 1e-5, 1e-30  # distances that are this close, in proportion or to 0, are equal
 _MAX_PAIRS = 400_000_000
 
 
@@ -34,9 +36,15 @@ def fill_gaps(table: Measurements, standardize: bool) -> None:
 
     # Donors and draws go by the rows' contents, so that their order does not matter.
     takers = np.flatnonzero(gaps.any(axis=1))
-    donors = distinct_rows(values, shuffle=True).first[
-        : max(_MIN_DONORS, _MAX_PAIRS // len(takers))
-    ]
+    limit = max(_MIN_DONORS, _MAX_PAIRS // len(takers))
+    first, inverse, _ = distinct_rows(values, shuffle=True)
+    rng = np.random.default_rng(0)
+    order = rng.permutation(inverse.argsort(kind="stable"))
+    # A value is drawn as often as it occurs, but copies of a row with gaps would crowd out donors.
+    donors = order[np.isin(order, first) | np.isin(order, takers, invert=True)][:limit]
+    # Each row has a run of lots of its own, which decide between equally near donors.
+    lots = 1 + _TIE * rng.random(len(values) + len(donors), dtype=np.float32)
+    lots, places = sliding_window_view(lots, len(donors)), order.argsort()
     sums = np.einsum("ij,j", values, np.broadcast_to(1 / unit, len(center)))
     turns = np.unique(sums, return_inverse=True)[1] % _N_DRAWN
     # A donor's own gaps blur the distance to it, so those are filled first.
@@ -48,11 +56,14 @@ def fill_gaps(table: Measurements, standardize: bool) -> None:
             part = rows[block]
             known = ~gaps[part]
             weights = np.hstack([-2 * known * (values[part] - center) / unit, known])
-            candidates = donors[_nearest(weights.astype(np.float32) @ terms)]
+            distances = weights.astype(np.float32) @ terms + _TINY  # less the row's own square
+            candidates = donors[_nearest(distances * lots[places[part]])]
             _copy_from_donors(values, gaps, part, candidates, turns[part])
     if len(takers) <= _MAX_SMOOTHED:
         in_order = takers[sums[takers].argsort()]
-        _redraw_smoothly(values, gaps & _is_continuous(table.probe()), in_order, donors, unit)
+        _redraw_smoothly(
+            values, gaps & _is_continuous(table.probe()), in_order, first[:limit], unit
+        )
     table.steps.append(
         f"{counted(gaps.sum(), 'gap')} ({gaps.mean():.1%} of the cells) in "
         f"{counted(len(takers), 'row')} were filled from the most similar rows. "

@@ -7,7 +7,7 @@ import pytest
 from anndata import AnnData
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from scipy.stats import rankdata, zscore
+from scipy.stats import ks_2samp, rankdata, zscore
 from sklearn import datasets
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
@@ -165,6 +165,16 @@ def test_filled_rows_stay_on_the_shape_in_any_order():
     assert_allclose(
         prepare_table(table[kept][order], standardize=False).X, prepared.X[order], atol=1e-9
     )
+
+
+@pytest.mark.parametrize("n_levels", [3, 60])
+def test_equally_near_donors_give_each_value_as_often_as_it_occurs(n_levels):
+    rng = np.random.default_rng(0)
+    whole = np.c_[rng.integers(2, size=2000), rng.binomial(n_levels, 0.2, 2000)].astype(float)
+    table = whole.copy()
+    table[:600, 1] = np.nan
+    filled = prepare_table(table, standardize=False).X[:, 1]
+    assert ks_2samp(filled[:600], filled[600:]).pvalue > 0.01
 
 
 def test_filling_builds_no_bridge_between_groups():
