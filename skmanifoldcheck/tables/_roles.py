@@ -42,6 +42,7 @@ _QUALTRICS = {"responseid", "status", "progress", "duration (in seconds)", "fini
 _LAST_IN_CALENDAR = {"quarter": 4, "month": 12, "week": 53, "weekday": 7, "day": 366}
 # How many such columns a table may have, and how many others it needs, for them to be set aside.
 _MOST_AND_FEWEST = {ROW_NUMBERS: (2, 2), CODES: (3, 2), PLACES: (6, 4), MAP: (12, 2)}
+_MANY_COLUMNS, _MANY_VALUES = 20, 20
 _TOP = 64  # rows that show most columns to be no whole numbers, which spares reading the rest
 # Numbers in a form that is not read: (3), 3-, <3, 3 ± 1, or two with a missed separator.
 _MISWRITTEN = re.compile(r"\(N\)|N-|[<>≤≥~] ?N|N ?(±|[;\t]) ?N".replace("N", r"-?\d[\d.,]*"))
@@ -67,11 +68,12 @@ def reasons_to_leave_out(columns: Sequence[Column]) -> list[str | None]:
         if len(found) <= most and len(left) - len(found) >= fewest_others:
             for j in found:
                 reasons[j] = reason
-    if len(left) - len(whole) >= 2:
-        whole = [j for j in whole if reasons[j] is None]
-        flags = [j for j in whole if np.ptp(columns[j].values) == 1]
-        n_fractions = reasons.count(None) - len(whole)
-        if n_fractions >= max(2, len(whole) - len(flags), len(flags)):
+    # Among counts or pixels, a column of 0 and 1 is only a faint one.
+    coarse = [j for j in whole if len(left) >= _MANY_COLUMNS or not _is_finely_graded(columns[j])]
+    if len(left) - len(coarse) >= 2:
+        coarse = [j for j in coarse if reasons[j] is None]
+        flags = [j for j in coarse if np.ptp(columns[j].values) == 1]
+        if reasons.count(None) - len(coarse) >= max(2, len(coarse) - len(flags), len(flags)):
             for j in flags:
                 reasons[j] = FLAG
     return reasons
@@ -104,6 +106,8 @@ def _reason(column: Column) -> str | None:
         return TEXT
     if by_name == DATES and (column.values > 10_000).all():  # serial or run-together
         return DATES
+    if is_saved_index(column.name):
+        return ROW_NUMBERS
     if _is_whole(column):
         if len(numbers) >= 3 and all((np.diff(p) == 1).all() for p in (numbers[:_TOP], numbers)):
             return ROW_NUMBERS
@@ -111,8 +115,7 @@ def _reason(column: Column) -> str | None:
             return YEARS
         if by_name in (IDENTIFIERS, CODES):
             return by_name
-        is_counter = by_name == ROW_NUMBERS and _distinct(column.values)
-        if is_counter or is_saved_index(column.name):
+        if by_name == ROW_NUMBERS and _distinct(column.values):
             return ROW_NUMBERS
         if column.name.lower().endswith(_KEY_ENDINGS) and _orders_rows(column):
             return IDENTIFIERS
@@ -154,6 +157,10 @@ def _is_whole(column: Column) -> bool:
         return True
     parts = (column.numbers[:_TOP], column.numbers)
     return not any((np.floor(part) < part).any() for part in parts) and len(column.values) > 0
+
+
+def _is_finely_graded(column: Column) -> bool:
+    return len(pd.unique(column.values)) > _MANY_VALUES
 
 
 def _distinct(values: Floats) -> bool:

@@ -236,6 +236,7 @@ def test_late_surprises_in_a_file_of_many_blocks(read, monkeypatch):
         ("tooth", np.arange(N) + 101, "row numbers"),
         ("tooth", RNG.permutation(N + 3)[:N], "row numbers"),
         ("No.", RNG.permutation(999)[:N], "row numbers"),
+        ("rownames", 1962 + np.arange(N) / 4, "row numbers"),
         ("SampleID", RNG.integers(9999, size=N), "identifiers"),
         ("specimen", [*range(N - 1), "39b"], "text"),
         ("Year", RNG.integers(2007, 2010, N), "years"),
@@ -277,6 +278,14 @@ def test_the_parts_of_a_date_are_set_aside_together_but_not_rates_and_durations(
     left_out = read(TABLE.assign(Month=months, **days)).columns_left_out
     assert left_out["DaySold"] == "dates" and "Month" in left_out
     assert left_out.keys().isdisjoint({"meals per day", "days ill"})
+
+
+def test_a_flag_is_set_aside_beside_whole_measurements_but_not_among_counts(read):
+    rng = np.random.default_rng(0)
+    counts = pd.DataFrame(rng.geometric(0.01, (N, 30))).add_prefix("v")
+    counts.insert(0, "rare", rng.integers(2, size=N))
+    assert read(counts.iloc[:, :4]).columns_left_out == {"rare": "a two-valued flag"}
+    assert not read(counts).columns_left_out
 
 
 def test_ranks_and_presences_are_measurements_among_their_kind(read):
