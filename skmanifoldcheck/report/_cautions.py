@@ -23,8 +23,8 @@ def few_rows(n_distinct: int) -> Iterator[Finding]:
     if n_distinct < _FEW_ROWS:
         yield Finding(
             "few_rows",
-            "There are too few rows to know the shape: a structure that was not found may still "
-            "be there.",
+            "There are too few distinct rows to know the shape: a structure that was not found "
+            "may still be there.",
             f"The table has {n_distinct} distinct rows; below {_FEW_ROWS} the tests see only the "
             "cleanest loops and clusters.",
             "Measure more rows before concluding that there is no structure.",

@@ -156,15 +156,17 @@ class Reasons:
 
     def repeated_column(self) -> Iterator[Finding]:
         """Columns that were not measured, whose every value keeps to one cluster."""
-        count, matches = self.reference.clusters.count, {}
+        count, labels, matches = self.reference.clusters.count, self.reference.clusters.labels, {}
+        # In the sample one row stands for its copies, but they need not share its annotations.
+        rows = np.unique(self._rows) if len(labels) > _MAX_ROWS else np.arange(len(labels))
         for name, column in self.prepared.annotations.items() if count > 1 else ():
-            codes = pd.factorize(column.iloc[self._rows])[0]
+            codes = pd.factorize(column.iloc[rows])[0]
             known = codes >= 0
             # A name for nearly every row would fit any clusters.
             if 0 < 2 * codes.max() < known.sum() > len(codes) / 2:
-                one_way = _togetherness(codes[known], self._labels[known])
+                one_way = _togetherness(codes[known], labels[rows[known]])
                 if one_way >= _REPEATED:
-                    back = _togetherness(self._labels[known], codes[known])
+                    back = _togetherness(labels[rows[known]], codes[known])
                     matches[str(name)] = back, one_way, column.nunique()
         if matches:
             names = sorted(matches, key=lambda name: matches[name], reverse=True)

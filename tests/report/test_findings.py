@@ -135,6 +135,15 @@ def test_clusters_that_repeat_a_text_column_are_said_to():
     assert "repeats_column" not in findings(frame.drop(columns="site"))
 
 
+def test_clusters_of_tied_rows_do_not_follow_the_names_of_the_rows():
+    rng = np.random.default_rng(0)
+    ratings = rng.binomial(4, 0.5, (900, 2)) + 10 * rng.integers(2, size=(900, 1))
+    frame = pd.DataFrame(ratings, columns=["a", "b"]).assign(name=[f"no. {i}" for i in range(900)])
+    found = findings(frame)
+    assert found["clusters"].columns
+    assert "repeats_column" not in found
+
+
 def test_a_loop_names_its_columns():
     ring = make_shape("ring", 200, random_state=0).X
     found = findings(pd.DataFrame(np.c_[X.repeat(4, 0)[:200, :1], ring], columns=[*"zxy"]))
