@@ -25,6 +25,7 @@ _FULL = 0.93
 _OWN_GAP, _UNEVENNESS = 2.0, 0.08
 _CONFIRMING_ROWS, _MOST = 256, 0.6
 _ROWS_PER_DIMENSION = 4
+_ROUND_OFF = 1e-15  # of the largest variance
 
 
 class ScaleCurve(NamedTuple):
@@ -88,7 +89,7 @@ def _is_confirmed(points: Floats, curve: ScaleCurve, place: int) -> bool:
     size, dimension = curve.sizes[place], int(curve.dimensions[place])
     offsets = _centered(points[curve.nearest[:, sample_rows(size, _CONFIRMING_ROWS)]])
     variances, axes = np.linalg.eigh(offsets.mT @ offsets)
-    variances = variances.clip(np.finfo(np.float64).tiny)
+    variances = np.maximum(variances, _ROUND_OFF * variances[:, -1:] + np.finfo(np.float64).tiny)
     tangent = offsets @ (axes[..., -dimension:] / np.sqrt(variances[:, None, -dimension:]))
     # Mardia's kurtosis, over its value in an evenly filled ball.
     kurtosis = offsets.shape[1] * np.sum(np.vecdot(tangent, tangent) ** 2, axis=1)
