@@ -190,7 +190,8 @@ def _values(frame: pd.DataFrame, parsed: _Parsed, used: list[str]) -> Table:
         found = f"only {used[0]!r} is one" if used else "none was found"
         raise ValueError(
             f"A 2-D plot needs two columns of measurements, and {found}; "
-            "name them with --columns, or check --separator and --header-row."
+            "name them with --columns, check --separator and --header-row, or pivot a long table "
+            "so that each sample has one row."
         )
     dense = dict(zip(parsed.names, parsed.columns, strict=True))
     if dense.keys().isdisjoint(used):

@@ -131,6 +131,8 @@ def _reason_in_name(name: str) -> str | None:
         return IDENTIFIERS
     if words[0] in _SUBJECTS and " ".join(words[1:]) in _COUNTERS:
         return IDENTIFIERS
+    if any("".join(words).removesuffix(ending) in _SUBJECTS for ending in _KEY_ENDINGS):
+        return IDENTIFIERS
     if " ".join(words) in _COUNTERS:
         return ROW_NUMBERS
     if {"date", "datetime", "timestamp"}.intersection(words):
@@ -145,6 +147,8 @@ def _is_meant_as_numbers(column: Column) -> bool:
     """Numbers fill half of the column or are more varied than its words, or those nearly are."""
     words, values = column.words, column.values
     if 2 * (len(column.texts) - len(words)) > min(len(values), 100):  # codes: 007, 008, 008A
+        return False
+    if not len(values) and words.nunique() <= 10 and words.str.match("[<>≤≥]").any():  # bands
         return False
     nearly = [any_number(w) is not None or bool(_MISWRITTEN.fullmatch(w)) for w in words.iloc[:200]]
     if len(values) >= len(words) or np.mean(nearly) > 0.5:

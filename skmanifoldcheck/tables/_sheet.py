@@ -11,6 +11,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck._words import listed
 from skmanifoldcheck.tables._cells import decimal_mark, to_text
 from skmanifoldcheck.tables._columns import NO_TEXTS, Column, parse_cells, without_unit
 from skmanifoldcheck.tables._file import Hints, check_cells
@@ -58,9 +59,13 @@ def block_rows(width: int) -> int:
 def read_sheet(header: Header, blocks: Iterable[pd.DataFrame], row_noun: str) -> pd.DataFrame:
     """Parse every cell once. A block may be wider than the header, if rows overflow it."""
     columns, filled = _read_blocks(header, blocks)
-    if not filled.any():
+    notes = header.notes
+    if (repeats := _repeated_headers(columns)).size:
+        filled[repeats] = False
+        skipped = listed(map(str, repeats + header.first_row), 3)
+        notes = [*notes, f"Rows that repeat the header were skipped: {skipped}."]
+    if not (rows := np.flatnonzero(filled)).size:
         raise ValueError("The table has no rows below its header; check that it was saved in full.")
-    rows, notes = np.flatnonzero(filled), header.notes
     _keep(columns, rows)
     if (end := _footer_start(columns)) < len(rows):
         skipped = f"{len(rows) - end} in all, from {rows[end] + header.first_row} on"
@@ -72,6 +77,18 @@ def read_sheet(header: Header, blocks: Iterable[pd.DataFrame], row_noun: str) ->
     cells = {names[j]: without_unit(columns[j], header.decimal).cells() for j in used}
     frame = pd.DataFrame(cells, pd.Index(rows + header.first_row, name=row_noun), copy=False)
     return with_origin(frame, Origin(notes=notes, decimal=header.decimal))
+
+
+def _repeated_headers(columns: Sequence[Column]) -> Indices:
+    """Rows with every column's own name, as files have that were joined end to end."""
+    found = None
+    for column in columns:
+        if column.name:
+            rows = column.texts.index[column.texts == column.name].to_numpy(np.intp)
+            found = rows if found is None else np.intersect1d(found, rows)
+            if not found.size:
+                break
+    return np.empty(0, np.intp) if found is None else found
 
 
 def _keep(columns: list[Column], rows: Indices) -> None:

@@ -66,6 +66,7 @@ def formatted(column, spec, **options):
 SEMICOLONS = TABLE.to_csv(index=False, sep=";", decimal=",")
 SAME_TABLE = {
     "clean": CLEAN,
+    "joined": "".join([HEADER, *LINES[:15], HEADER, *LINES[15:]]),
     "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r"),
     "mark": CLEAN.encode("utf-8-sig"),
@@ -244,6 +245,8 @@ def test_late_surprises_in_a_file_of_many_blocks(read, monkeypatch):
         ("foundingyear", RNG.integers(1850, 1990, N), "years"),
         ("visits per year", RNG.integers(1, 30, N), None),
         ("patid", np.arange(N) // 3 * 7 + np.arange(N) // 7, "identifiers"),
+        ("childid", RNG.integers(12, size=N), "identifiers"),
+        ("pressure", ["<=60", ">60", ">60", ">60"] * (N // 4), "text"),
         ("lipid", RNG.integers(200, size=N), None),
         ("family", [*(f"{n // 2:03}" for n in range(N - 1)), "019A"], "text"),
         ("day", RNG.integers(1, 29, N), None),
