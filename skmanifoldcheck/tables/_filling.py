@@ -56,8 +56,10 @@ def fill_gaps(table: Measurements, standardize: bool) -> None:
             part = rows[block]
             known = ~gaps[part]
             weights = np.hstack([-2 * known * (values[part] - center) / unit, known])
-            distances = weights.astype(np.float32) @ terms + _TINY  # less the row's own square
-            candidates = donors[_nearest(distances * lots[places[part]])]
+            distances = weights.astype(np.float32) @ terms  # less the row's own square
+            distances += _TINY
+            distances *= lots[places[part]]
+            candidates = donors[_nearest(distances)]
             _copy_from_donors(values, gaps, part, candidates, turns[part])
     if len(takers) <= _MAX_SMOOTHED:
         in_order = takers[sums[takers].argsort()]
