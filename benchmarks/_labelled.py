@@ -3,6 +3,7 @@
 In each, five neighbours predict a text column of 2 to 12 classes better than its commonest class
 does. Those used in tuning are all, less near copies, that have 100 to 12,000 rows and gain 0.15.
 Those set aside are a random 40 of the others that have 60 to 60,000 rows and gain 0.08.
+Those held out are a further draw by that rule, less near copies; no map of them was seen in tuning.
 """
 
 from collections.abc import Iterator
@@ -51,6 +52,17 @@ modeldata/credit_data/Home openintro/births14/mature openintro/exam_grades/semes
 openintro/house/p2 openintro/starbucks/type ratdat/complete/genus sandwich/InstInnovation/sp500
 sem/HS.data/school Stat2Data/Backpack/Sex Stat2Data/BirdNest/Location
 Stat2Data/CloudSeeding2/Seeded Stat2Data/Pollster08/Pop stevedata/DAPO/subjname
+"""
+HELD_OUT = """
+AER/Mortgage/rate carData/Ericksen/city carData/LoBD/pool carData/Prestige/type carData/UN98/region
+DAAG/nassCDS/airbag DAAG/spam7/yesno datasets/infert/education dplyr/storms/status
+dslabs/us_contagious_diseases/disease Ecdat/DoctorAUS/chcond Ecdat/Tuna/Tuna.choice
+Ecdat/Yogurt/choice ggplot2/mpg/drv HistData/Guerry/Region ISLR/Weekly/Direction MASS/Cars93/Type
+MASS/Pima.te/type modeldata/hotel_rates/market_segment modeldata/hpc_data/day modeldata/oils/class
+modeldata/scat/Species openintro/cpu/company openintro/epa2021/air_aspir_method_desc
+openintro/hsb2/race openintro/mlb_teams/league_id openintro/mlbbat10/position
+openintro/teacher/degree openintro/yrbss/gender pscl/vote92/vote rpart/car90/Country
+Stat2Data/FaithfulFaces/FaceSex Stat2Data/FlightResponse/AltCat stevedata/ODGI/cat
 """
 
 

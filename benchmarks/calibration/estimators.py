@@ -9,7 +9,7 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 
-from benchmarks._labelled import SET_ASIDE, TUNING, labelled_tables
+from benchmarks._labelled import HELD_OUT, SET_ASIDE, TUNING, labelled_tables
 from benchmarks._tables import print_table
 from benchmarks.calibration._rates import parse_arguments, rate
 from skmanifoldcheck import BetaMixture, CosineTSNE, GavishDonohoPCA
@@ -17,6 +17,7 @@ from skmanifoldcheck.inference import compare_embeddings
 
 TOLERANCE = 0.03
 METRICS = ["cosine", "euclidean"]
+MANUAL_GRID = {"cosinetsne__perplexity": [30, 50], "cosinetsne__metric": METRICS}
 LEVELS = (0.05, 0.1)
 N_TESTS = 5_000
 
@@ -35,52 +36,54 @@ def mapping(**options):
     return make_pipeline(StandardScaler(), GavishDonohoPCA(), CosineTSNE(**options))
 
 
-def searched_metric(X, **options):
+def searched(X, grid, **options):
     folds = KFold(3, shuffle=True, random_state=0)
-    search = GridSearchCV(
-        mapping(**options), {"cosinetsne__metric": METRICS}, cv=folds, refit=False
-    )
-    return search.fit(X).best_params_["cosinetsne__metric"]
+    return GridSearchCV(mapping(**options), grid, cv=folds).fit(X)
 
 
-def inventions(check):
-    """Whether the map has an invented gap, an invented ring, and either as a fault."""
-    is_fault = any(finding.kind.startswith("invented") for finding in check.findings)
-    return [*(any(table["status"] == "invented") for table in (check.gaps, check.rings)), is_fault]
+def searched_metric(X, **options):
+    return searched(X, {"cosinetsne__metric": METRICS}, **options).best_estimator_[-1].metric
 
 
 def outcomes(X, y):
-    maps = {metric: mapping(metric=metric).fit_transform(X) for metric in METRICS}
-    accuracies = {metric: accuracy(Y, y) for metric, Y in maps.items()}
-    good = {m: value >= max(accuracies.values()) - TOLERANCE for m, value in accuracies.items()}
-    checks = compare_embeddings(scale(X), maps).checks
-    default = mapping().fit(X)[-1].metric_
-    invented = {metric: inventions(check) for metric, check in checks.items()}
+    """A number for each question, and for each way to map the table."""
+    default = mapping()
+    maps = {
+        "default": default.fit_transform(X),
+        "plain": mapping(mend=False).fit_transform(X),
+        **{metric: mapping(metric=metric).fit_transform(X) for metric in METRICS},
+        "searched": searched(X, MANUAL_GRID).transform(X),
+    }
+    best = max(accuracy(maps[metric], y) for metric in METRICS)
+    good = {name: accuracy(Y, y) >= best - TOLERANCE for name, Y in maps.items()}
     chosen = searched_metric(X)
-    return {
+    found = {
         "PCA keeps the signal of standardised columns": keeps_signal(scale(X), y, "auto"),
         'The same with `noise="white"`': keeps_signal(scale(X), y, "white"),
         "PCA keeps the signal of raw columns": keeps_signal(X, y, "auto"),
-        "The search picks a good metric": good[chosen],
+        "A search over the metric picks a good one": good[chosen],
         'The same with `score_metric="cosine"`': good[searched_metric(X, score_metric="cosine")],
-        "The search picks cosine": chosen == "cosine",
-        "The default metric is a good one": good[default],
-        "The default is cosine": default == "cosine",
-        "The cosine map has an invented gap": invented["cosine"][0],
-        "The cosine map has an invented ring": invented["cosine"][1],
-        "The default map has an invented gap": invented[default][0],
-        "The default map has an invented ring": invented[default][1],
-        "The default map misleads by either": invented[default][2],
-        "The search's map has an invented gap": invented[chosen][0],
-        "The search's map has an invented ring": invented[chosen][1],
-        "The search's map misleads by either": invented[chosen][2],
+        "That search picks cosine": chosen == "cosine",
+        "The default is cosine": default[-1].metric_ == "cosine",
     }
+    for name, check in compare_embeddings(scale(X), maps).checks.items():
+        kinds = {finding.kind for finding in (*check.findings, *check.notes)}
+        invents = bool(kinds & {"invented_clusters", "invented_loop"})
+        found |= {
+            f"{name}: good": good[name],
+            f"{name}: invents clusters or a loop": invents,
+            f"{name}: invents only a small lobe": "invented_lobe" in kinds and not invents,
+            f"{name}: real gaps": sum(check.gaps["status"] == "real"),
+        }
+    return found
 
 
 def real_rows():
-    found = [[outcomes(X, y) for _, X, y in labelled_tables(part)] for part in (TUNING, SET_ASIDE)]
+    parts = TUNING, SET_ASIDE, HELD_OUT
+    found = [[outcomes(X, y) for _, X, y in labelled_tables(part)] for part in parts]
+    yield "Tables", *map(len, found)
     for question in found[0][0]:
-        yield question, *(f"{sum(o[question] for o in part)} of {len(part)}" for part in found)
+        yield question, *(sum(o[question] for o in part) for part in found)
 
 
 def rank_rows(seeds):
@@ -139,7 +142,7 @@ def main():
     arguments = parse_arguments(__doc__, draws=100)
     seeds = range(arguments.seed, arguments.seed + arguments.draws)
     warnings.simplefilter("ignore", UserWarning)
-    print_table(["Real labelled tables", "Used in tuning", "Set aside"], real_rows())
+    print_table(["Real labelled tables", "Used in tuning", "Set aside", "Held out"], real_rows())
     print_table(["Planted", "Noise", "Kept", "`rank_`", '`noise="white"`'], rank_rows(seeds))
     columns = ["Effects", "Null share", "Mean error", "Within 0.03"]
     print_table([*columns, *(f"Realised at {level}" for level in LEVELS)], p_value_rows(seeds))

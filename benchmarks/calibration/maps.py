@@ -12,7 +12,7 @@ from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from benchmarks._labelled import SET_ASIDE, labelled_tables
+from benchmarks._labelled import HELD_OUT, SET_ASIDE, labelled_tables
 from benchmarks._tables import print_table
 from benchmarks.calibration import _damage as damage
 from benchmarks.calibration._rates import rate
@@ -23,6 +23,7 @@ from skmanifoldcheck.inference.diagnostics import analyse_table, best_map, judge
 CONTINUA = ("arc", "helix", "branches", "swiss_roll", "disc", "triangle", "gaussian")
 # Shapes that a plane can show, besides those and the labelled tables.
 PLANAR = ("hidden_clusters", "hidden_ring", "bent_ring", "cylinder", "clusters_on_octahedron")
+GROUPS = ("generated", "shapes", "narrow", "held-out", "labelled")
 HARM = 0.02  # trustworthiness lost
 METHODS = ("PCA", "t-SNE", *["UMAP"] * bool(find_spec("umap")))
 
@@ -33,8 +34,8 @@ def draw_map(X, method, size=None, seed=0):
         return PCA(2, random_state=seed).fit_transform(X)
     if method == "t-SNE":
         init = "random" if seed % 2 else "pca"
-        tsne = CosineTSNE(metric="euclidean", perplexity=size or 30, init=init, random_state=seed)
-        return tsne.fit_transform(X)
+        options = {"perplexity": size or 30, "init": init, "random_state": seed}
+        return CosineTSNE(metric="euclidean", mend=False, **options).fit_transform(X)
     from umap import UMAP
 
     with warnings.catch_warnings(action="ignore"):
@@ -55,8 +56,8 @@ def labelled(folder):
         yield path.stem, table["X"].astype(float), np.unique(table["y"], return_inverse=True)[1]
 
 
-def narrow():
-    for name, X, labels in labelled_tables(SET_ASIDE):
+def narrow(entries):
+    for name, X, labels in labelled_tables(entries):
         yield name, scale(X), np.unique(labels, return_inverse=True)[1]
 
 
@@ -146,11 +147,12 @@ def main():
     parser.add_argument("--seed", type=int, default=2027, help="the first seed")
     parser.add_argument("--data", type=Path, help="a folder with labelled/NAME.npz")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the maps")
-    parser.add_argument("--only", nargs="+", choices=["generated", "shapes", "narrow", "labelled"])
+    parser.add_argument("--only", nargs="+", choices=GROUPS)
     parser.add_argument("--cases", action="store_true", help="print the cases that vary or fail")
     arguments = parser.parse_args()
     draw, seed = Memory(arguments.cache, verbose=0).cache(draw_map), arguments.seed
-    tables = {"generated": generated(seed), "shapes": None, "narrow": narrow()}
+    tables = {"generated": generated(seed), "shapes": None, "narrow": narrow(SET_ASIDE)}
+    tables["held-out"] = narrow(HELD_OUT)
     if arguments.data:
         tables["labelled"] = labelled(arguments.data)
     for group in arguments.only or tables:

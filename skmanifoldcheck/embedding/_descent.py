@@ -1,7 +1,8 @@
 """Optimising a map."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import numpy as np
 from scipy import sparse
@@ -29,9 +30,9 @@ def descend(
     exaggeration: float,
     n_iter: int,
     n_jobs: int | None,
-    verbose: bool,
-) -> tuple[Floats, float]:
-    """The map that momentum descent reaches from ``start``, and its divergence from P.
+    verbose: bool = False,
+) -> Floats:
+    """The map that momentum descent reaches from ``start``.
 
     Each row's step is inverse to its total affinity, which bounds the curvature there. Plain
     descent spends most of its steps on slowly inflating the map, so once the exaggeration has
@@ -40,15 +41,25 @@ def descend(
     points = np.array(start, dtype=np.float32, order="C")
     velocity = np.zeros_like(points)
     rates = (_RATE / P.sum(axis=1)).astype(np.float32)
-    n_threads = min(worker_count(n_jobs), max(1, len(start) // _MIN_ROWS_PER_THREAD))
-    with ThreadPoolExecutor(n_threads) as pool:  # joblib takes longer to dispatch than a step
-        objective = Divergence(P, pool if n_threads > 1 else None, n_threads)
+    with _objective(P, n_jobs) as objective:
         for step, factor in enumerate(_schedule(exaggeration, n_iter, verbose)):
             # The repulsion changes slowly under exaggeration, and more slowly on a long table.
             period = (2 if factor > 1 else 1) * (2 if len(points) > MAX_SHORT_ROWS else 1)
             gradient = objective.gradient(points, factor, reuse=step % period > 0)
             _step(points, velocity, gradient, rates, factor)
-        return points.astype(np.float64), objective.value(points)
+    return points.astype(np.float64)
+
+
+def divergence(points: Floats, P: sparse.csr_array, n_jobs: int | None) -> float:
+    with _objective(P, n_jobs) as objective:
+        return objective.value(points)
+
+
+@contextmanager
+def _objective(P: sparse.csr_array, n_jobs: int | None) -> Iterator[Divergence]:
+    n_threads = min(worker_count(n_jobs), max(1, P.shape[0] // _MIN_ROWS_PER_THREAD))
+    with ThreadPoolExecutor(n_threads) as pool:  # joblib takes longer to dispatch than a step
+        yield Divergence(P, pool if n_threads > 1 else None, n_threads)
 
 
 def _schedule(exaggeration: float, n_iter: int, verbose: bool) -> Iterable[float]:

@@ -88,12 +88,13 @@ class TSNEGraph:
         init: str | Table,
         random_state: Seed,
         n_jobs: int | None,
+        mend: bool = True,
     ) -> Problem:
         """All that the descent needs, so that the graph can be let go before it starts."""
         jitter_seed, layout_seed = child_seeds(random_state, 2)
         layout = standard_layout(self._layout(init, n_components, layout_seed))
         perplexity = self.usable_perplexity(perplexity)
-        return pose(self.squares, layout, self.rows.inverse, perplexity, jitter_seed, n_jobs)
+        return pose(self.squares, layout, self.rows, perplexity, mend, jitter_seed, n_jobs)
 
     def place(
         self, embedding: Floats, X: Table, *, perplexity: float = 30, n_jobs: int | None = None

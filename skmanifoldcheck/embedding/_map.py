@@ -10,13 +10,21 @@ from scipy import sparse
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import Neighbors
-from skmanifoldcheck.embedding._affinities import conditional_matrix, joint_probabilities
+from skmanifoldcheck.embedding._affinities import (
+    MAX_SHORT_ROWS,
+    conditional_matrix,
+    joint_probabilities,
+)
 from skmanifoldcheck.embedding._attraction import kernel_points
-from skmanifoldcheck.embedding._descent import descend
+from skmanifoldcheck.embedding._descent import descend, divergence
+from skmanifoldcheck.embedding._mending import Mender
+from skmanifoldcheck.embedding._search import MappedRows
 from skmanifoldcheck.embedding._tree import CellTree
+from skmanifoldcheck.embedding.islands import N_WIDE
 
 EXAGGERATION = 12.0
 N_ITER = 250
+_N_MENDING_STEPS = 25
 _JITTER = 1e-3
 
 
@@ -33,13 +41,15 @@ class Problem(NamedTuple):
     start: Floats
     probabilities: sparse.csr_array
     places: Indices
+    mender: Mender | None
 
 
 def pose(
     squares: Neighbors,
     layout: Floats,
-    inverse: Indices,
+    rows: MappedRows,
     perplexity: float,
+    mend: bool,
     seed: int,
     n_jobs: int | None,
 ) -> Problem:
@@ -47,7 +57,10 @@ def pose(
     order = _spatial_order(layout)
     start = layout[order] + np.random.default_rng(seed).normal(scale=_JITTER, size=layout.shape)
     probabilities = conditional_matrix(squares, perplexity, order, n_jobs)
-    return Problem(start, probabilities, np.argsort(order)[inverse])
+    place, mender = np.argsort(order), None
+    if mend and len(order) <= MAX_SHORT_ROWS and probabilities.nnz >= N_WIDE * len(order):
+        mender = Mender(rows, order, place[squares.indices[order, :N_WIDE]])
+    return Problem(start, probabilities, place[rows.inverse], mender)
 
 
 def solve(
@@ -60,12 +73,17 @@ def solve(
 ) -> Map:
     """The map that our descent reaches. It is the same where openTSNE is not installed."""
     P = joint_probabilities(problem.probabilities)
-    run = partial(descend, exaggeration=exaggeration, n_iter=n_iter, n_jobs=n_jobs, verbose=verbose)
-    if find_spec("openTSNE"):
-        points, divergence = _in_opentsne(run, problem.start, P, n_iter)
-    else:
-        points, divergence = run(problem.start, P)
-    return Map(points[problem.places], divergence)
+
+    def run(start: Floats, P: sparse.csr_array) -> tuple[Floats, float]:
+        points = descend(start, P, exaggeration, n_iter, n_jobs, verbose)
+        if problem.mender:
+            relax = partial(descend, exaggeration=1, n_iter=_N_MENDING_STEPS, n_jobs=n_jobs)
+            points = problem.mender.mend(points, P, relax)
+        return points, divergence(points, P, n_jobs)
+
+    start = problem.start
+    points, cost = _in_opentsne(run, start, P, n_iter) if find_spec("openTSNE") else run(start, P)
+    return Map(points[problem.places], cost)
 
 
 def _in_opentsne(
@@ -81,8 +99,8 @@ def _in_opentsne(
         def __call__(
             self, embedding: Floats, P: sparse.csr_array, **_: object
         ) -> tuple[float, Floats]:
-            embedding[:], divergence = run(embedding, P)
-            return divergence, embedding
+            embedding[:], cost = run(embedding, P)
+            return cost, embedding
 
     affinities = affinity.Affinities()
     affinities.P = P

@@ -39,8 +39,13 @@ class Directions(NamedTuple):
         return cls(bool(behind > _STRAYS), 1 - rest, bool(rest < _FLAT * shares[-2] + 1e-14))
 
     @property
+    def hollowness(self) -> float:
+        """How much of a hole cosine distance opens in the middle: from 0 to two thirds."""
+        return max(self.in_plane - _HOLLOWED, 0) if self.surround_origin else 0.0
+
+    @property
     def suit_cosine(self) -> bool:
-        return not (self.are_flat or (self.surround_origin and self.in_plane > _HOLLOWED))
+        return not (self.are_flat or self.hollowness)
 
     @property
     def form_circle(self) -> bool:

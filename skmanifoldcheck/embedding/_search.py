@@ -14,7 +14,7 @@ from skmanifoldcheck.embedding._given import check_graph, stored_neighbors
 MAX_PAIRS = 300_000_000
 MAX_SCANNED_ROWS = 200_000
 
-_ANGULAR_METRICS = ("cosine", "correlation")
+ANGULAR_METRICS = ("cosine", "correlation")
 _FARTHEST = 1e100
 
 
@@ -69,7 +69,7 @@ def search(X: Table, metric: Metric, k: int, n_jobs: int | None) -> tuple[Mapped
     # Merging the plain copies first saves searching twice.
     merged = distinct_rows(X if space.coordinates is None else space.coordinates)
     # Rows on one ray differ in direction by the round-off of their numbers.
-    zero = precision_of(X) ** 2 if metric in _ANGULAR_METRICS else 0.0
+    zero = precision_of(X) ** 2 if metric in ANGULAR_METRICS else 0.0
     while True:
         first, inverse = first[merged.first], merged.inverse[inverse]
         if len(first) < 2:
@@ -94,7 +94,7 @@ def relative_squares(neighbors: Neighbors, metric: Metric) -> Neighbors:
     with np.errstate(over="ignore"):
         distances /= np.where(units > 0, units, 1.0)[:, None]
     np.minimum(distances, _FARTHEST, out=distances)
-    if metric not in _ANGULAR_METRICS:
+    if metric not in ANGULAR_METRICS:
         distances *= distances
     return neighbors
 
@@ -107,7 +107,7 @@ def _all_stored(distances: Table) -> sparse.csr_array:
 
 
 def _nothing_to_map(metric: Metric, n_columns: int) -> str:
-    if metric in _ANGULAR_METRICS:
+    if metric in ANGULAR_METRICS:
         return (
             f"All rows lie on one ray (n_features={n_columns}), so they are identical under "
             f"{metric} distance; if their lengths differ, use metric='euclidean'."

@@ -60,7 +60,11 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         The factor on the attraction at the first step. It fades to 1 over the first half of
         the steps, or the first 250 if that is fewer.
     max_iter : int, default=250
-        The number of steps.
+        The number of steps, before any mending.
+    mend : bool, default=True
+        Close the gaps that the map opens within one piece of the data, by doubling the
+        affinities across them. This needs a perplexity of 15 or more, and is done on up to
+        10,000 distinct rows. False gives plain t-SNE.
     random_state : int, RandomState, Generator or None, default=0
         Seeds a slight jitter of the starting layout.
     n_jobs : int, default=None
@@ -80,7 +84,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
     perplexity_ : float
         The perplexity that was used.
     n_iter_ : int
-        The number of steps taken.
+        The number of steps taken, before any mending.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
 
@@ -114,6 +118,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         init: str | Table = "pca",
         early_exaggeration: float = EXAGGERATION,
         max_iter: int = N_ITER,
+        mend: bool = True,
         random_state: Seed = 0,
         n_jobs: int | None = None,
         verbose: bool = False,
@@ -125,6 +130,7 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         self.init = init
         self.early_exaggeration = early_exaggeration
         self.max_iter = max_iter
+        self.mend = mend
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.verbose = verbose
@@ -157,10 +163,15 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         chosen = self.perplexity != _DEFAULT_PERPLEXITY
         self.perplexity_ = graph.usable_perplexity(self.perplexity, warn=chosen)
         problem = graph.pose(
-            self.perplexity_, self.n_components, self.init, self.random_state, self.n_jobs
+            self.perplexity_,
+            self.n_components,
+            self.init,
+            self.random_state,
+            self.n_jobs,
+            self.mend,
         )
         self._rows = graph.rows
-        self._warn_of_circle(X)
+        self._hollowness = self._weigh_directions(X)
         del graph  # the largest thing in memory
         self.embedding_, self.kl_divergence_ = solve(
             problem,
@@ -200,10 +211,11 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         """How well held-out rows land among their true neighbours; higher is better.
 
         By default this is `~skmanifoldcheck.metrics.rank_prediction` from a row's 10 nearest
-        fitted rows on the map. With a ``score_metric`` or precomputed distances, it is the share
-        of a row's nearest fitted rows that are also its nearest on the map, averaged over
-        neighbourhoods of 4, 8, 16, 32 and 64 rows, up to a third of the fitted rows. Either way
-        chance gives 0 and a perfect map 1.
+        fitted rows on the map, less up to two thirds if cosine distance opens a hole in the
+        table. With a ``score_metric`` or precomputed distances, it is the share of a row's nearest
+        fitted rows that are also its nearest on the map, averaged over neighbourhoods of 4, 8, 16,
+        32 and 64 rows, up to a third of the fitted rows. Either way chance gives 0 and a perfect
+        map 1.
 
         Parameters
         ----------
@@ -225,7 +237,8 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
             in_data = self._true_neighbors(self._scored_rows, X, k, self.score_metric)
         else:
             k = min(_N_PREDICTING_NEIGHBORS, max(1, fitted.n_rows // 3))
-            return rank_prediction(self._scored_rows, X, on_map(k).indices)
+            predicted = rank_prediction(self._scored_rows, X, on_map(k).indices)
+            return predicted * (1 - self._hollowness)
         return agreement(in_data.indices, on_map(k).indices, fitted.n_rows)
 
     def __sklearn_tags__(self) -> Tags:
@@ -245,6 +258,8 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         check_number(self.perplexity, "perplexity", low=1)
         check_number(self.early_exaggeration, "early_exaggeration", low=1, high=1000)
         check_number(self.max_iter, "max_iter", integer=True, low=1)
+        if not isinstance(self.mend, bool | np.bool_):
+            raise ValueError(f"mend must be True or False; got {self.mend!r}.")
         if np.ndim(self.init) == 0:
             check_choice(self.init, "init", ("pca", "random"))
         if self.score_metric is not None:
@@ -252,14 +267,18 @@ class CosineTSNE(MetricTagsMixin, ClassNamePrefixFeaturesOutMixin, TransformerMi
         if self.score_metric == "precomputed" and self.metric != "precomputed":
             raise ValueError("score_metric can be 'precomputed' only if metric is too.")
 
-    def _warn_of_circle(self, X: Table) -> None:
-        if self.metric == "cosine" and Directions.of(X).form_circle:
+    def _weigh_directions(self, X: Table) -> float:
+        """How much of a hole the caller's metric opens, with a warning if it leaves a circle."""
+        if self.metric != "cosine":
+            return 0.0
+        if (directions := Directions.of(X)).form_circle:
             warnings.warn(
                 "These rows lie in or near a plane through the origin, where cosine distance "
                 "sees only their angle. The map is a circle or its arcs whatever their shape; "
                 "use metric='euclidean'.",
                 stacklevel=4,
             )
+        return directions.hollowness
 
     def _new_rows(self, X: Table) -> Table:
         check_is_fitted(self, "embedding_")

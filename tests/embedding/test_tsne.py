@@ -211,6 +211,7 @@ def test_grid_search_gives_the_same_result_in_workers(with_labels):
         ({"init": "spectral"}, "init"),
         ({"init": np.zeros((3, 2))}, r"init must have shape \(500, 2\)"),
         ({"max_iter": 0}, "max_iter"),
+        ({"mend": "no"}, "mend"),
         ({"early_exaggeration": 0.5}, "early_exaggeration"),
     ],
 )
@@ -292,6 +293,17 @@ def test_the_default_score_prefers_the_metric_that_keeps_a_plane():
         circle = CosineTSNE(metric="cosine").fit(X[:300])
     plane = CosineTSNE(metric="euclidean").fit(X[:300])
     assert plane.score(X[300:]) > circle.score(X[300:]) + 0.05
+
+
+def test_the_default_score_charges_cosine_distance_for_a_hole_and_for_nothing_else():
+    def scores(X):
+        maps = CosineTSNE(metric="cosine").fit(X[:300]), CosineTSNE(metric="euclidean")
+        return maps[0].score(X[300:]), maps[1].fit(X[:300]).score(X[300:])
+
+    cosine, euclidean = scores(np.random.default_rng(0).normal(size=(400, 3)))
+    assert cosine < 0.8 * euclidean
+    cosine, euclidean = scores(DIGITS[:400])
+    assert cosine == pytest.approx(euclidean, abs=0.02)
 
 
 @pytest.mark.parametrize("n_jobs", [0, 1.5, "two", True])

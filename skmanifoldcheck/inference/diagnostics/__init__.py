@@ -12,6 +12,7 @@ from skmanifoldcheck.inference.diagnostics._embedding import (
 )
 from skmanifoldcheck.inference.diagnostics._finding import Finding, p_text
 from skmanifoldcheck.inference.diagnostics._perplexity import select_perplexity
+from skmanifoldcheck.inference.diagnostics._picture import Raster
 from skmanifoldcheck.inference.diagnostics._readings import READINGS
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
 
@@ -23,6 +24,7 @@ __all__ = [
     "EmbeddingComparison",
     "Finding",
     "PerplexitySweep",
+    "Raster",
     "Reference",
     "analyse_table",
     "best_map",

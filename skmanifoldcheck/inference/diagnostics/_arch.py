@@ -3,7 +3,7 @@
 import numpy as np
 
 from skmanifoldcheck._validation import Floats
-from skmanifoldcheck.inference.diagnostics._folds import whitened
+from skmanifoldcheck.inference.diagnostics._picture import whitened
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
 _MIN_ROWS = 24

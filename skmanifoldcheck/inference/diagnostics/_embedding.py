@@ -17,8 +17,9 @@ from skmanifoldcheck.inference.clusters import ClusterTest, cluster_test
 from skmanifoldcheck.inference.diagnostics import _readings as read
 from skmanifoldcheck.inference.diagnostics._arch import arch_span
 from skmanifoldcheck.inference.diagnostics._finding import Finding
+from skmanifoldcheck.inference.diagnostics._folds import fold_joins
 from skmanifoldcheck.inference.diagnostics._gaps import Gap, judge_gaps
-from skmanifoldcheck.inference.diagnostics._joins import Join, cluster_joins, fold_joins
+from skmanifoldcheck.inference.diagnostics._joins import Join, cluster_joins
 from skmanifoldcheck.inference.diagnostics._judgement import FAULTS, Evidence
 from skmanifoldcheck.inference.diagnostics._reference import MIN_ROWS, Reference, analyse_table
 from skmanifoldcheck.inference.diagnostics._rings import Ring, judge_rings

@@ -1,130 +1,90 @@
-"""Whether a map lays separate layers of the data on top of each other.
+"""The places where a map folds the data, with layers on top of each other."""
 
-A projection of a filled shape may pile rows deep, but what lies between two rows at one spot is
-drawn at that spot too. Between two layers lies empty space, or a crease that is drawn elsewhere.
-Rows must come in random order, as only the first are probed.
-"""
+from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.dimension import compute_spectrum
-from skmanifoldcheck.distances import metric_space
+from skmanifoldcheck.embedding.islands import Mask
+from skmanifoldcheck.inference.diagnostics import _layers as layers
+from skmanifoldcheck.inference.diagnostics._joins import Join, join_at
+from skmanifoldcheck.inference.diagnostics._reference import Reference
 
-MAX_PROBES = 600
-N_PAIRED = 5  # neighbours in the map that each probed row is paired with
-_DEPTH_STRETCH = 2  # parts thin layers on few rows; a filled cloud stays filled
-MAX_CREASE_ROWS = 1200  # among more, a spot is so small that a slight bend would pass for a crease
-_MAX_SPOTS = 300
-_SPOTS = (12, 22, 30)  # rows at one spot of the map: few suit a small fold, and more a noisy one
-_N_WITNESSES = 8  # the rows nearest to a place in the data, which say where it is drawn
-_POOLED = (8, 15)  # spots side by side, more of a longer table: a crease shows in all, chance not
-_MINGLED = 0.3  # of the neighbours are of the other layer; side by side, under half as many are
-_FILLED = 0.4  # about what a filled shape scores; a clean crease scores 1
-_CREASED = 0.6
-_TINY = np.finfo(float).tiny
+_HOLLOW = 0.02  # of the pairs; chance leaves fewer hollow
+_N_AROUND = 10  # rows that lie side by side in a map
+_MIN_PROBES = 5  # at one place
 
 
-def hollow_pairs(points: Floats, plane: Floats) -> Indices:
-    """The map's neighbours that have empty space between them in the data.
+def fold_joins(
+    reference: Reference, Y: Floats, linear: bool, known: list[Join]
+) -> tuple[list[Join], float]:
+    """The places where layers lie on top of each other, and the share of hollow pairs.
 
-    This finds thin layers, however many. Those under a flat map are also sought in the three
-    leading components at a common scale, where noise in other columns does not fill the space.
+    Left out are layers that are clusters already known to overlap, or only clusters' fringes.
     """
-    if len(points) <= 2 * N_PAIRED:
-        return np.zeros((0, 2), dtype=np.intp)
-    views = [(points, plane)]
-    if plane.shape[1] == 2 and (spectrum := compute_spectrum(points)).numerical_rank > 2:
-        solid = spectrum.project(points, 3) / spectrum.singular_values[:3]
-        views.append((solid * [1, 1, _DEPTH_STRETCH], whitened(plane)))
-    return max((_hollow_pairs(*view) for view in views), key=len)
+    places = reference.distinct[reference.distinct < len(reference.rows)]
+    rows, points = reference.rows[places], reference.points[places]
+    plane, labels = Y[rows], reference.clusters.labels[rows]
+    on_fringe, n_probes = _on_fringe(plane, labels), min(len(rows), layers.MAX_PROBES)
+
+    explained = np.zeros((reference.clusters.count,) * 2, dtype=bool)
+    for join in known:
+        at_edge = on_fringe[np.isin(rows, join.rows)]
+        is_known = join.kind == "clusters" or 2 * at_edge.sum() >= len(at_edge)
+        explained[join.a, join.b] = explained[join.b, join.a] = is_known
+
+    def unexplained(pairs: Indices) -> Indices:
+        return pairs[~explained[tuple(labels[pairs.T])]]
+
+    pairs = unexplained(layers.hollow_pairs(points, plane))
+    hollow_share = len(pairs) / layers.N_PAIRED / n_probes
+    if hollow_share <= max(_HOLLOW, 3 / len(rows)):
+        pairs = pairs[:0]
+    if not linear:  # a projection draws what lies between two rows between them
+        first = slice(layers.MAX_CREASE_ROWS)
+        smooth = reference.smooth_points[places[first]]
+        near = unexplained(layers.near_pairs(plane[first], layers.MAX_CREASE_ROWS))
+        creased = layers.creased_pairs(points[first], smooth, plane[first], near)
+        pairs = np.r_[pairs, creased[creased[:, 0] < n_probes]]
+
+    joins = []
+    for at in _places(plane, pairs, n_probes):
+        sizes = np.bincount(labels[at])
+        ends = np.argsort(-sizes, kind="stable")[: 1 + (np.sum(5 * sizes > len(at)) > 1)]
+        why = "What lies between the rows at this place, in the data, is empty or drawn elsewhere."
+        joins.append(join_at("fold", min(ends), max(ends), len(at) / len(rows), rows[at], Y, why))
+    return joins, hollow_share
 
 
-def _pairs(tree: KDTree) -> Indices:
-    near = tree.query(tree.data[:MAX_PROBES], N_PAIRED + 1)[1]
-    return np.c_[np.repeat(near[:, 0], N_PAIRED), near[:, 1:].ravel()]
+def _on_fringe(plane: Floats, labels: Indices) -> Mask:
+    """The sparsest third of each cluster in the map."""
+    on_fringe = np.zeros(len(plane), dtype=bool)
+    for label in np.unique(labels):
+        own = plane[labels == label]
+        spacing = KDTree(own).query(own, [min(_N_AROUND, len(own))])[0][:, 0]
+        on_fringe[labels == label] = spacing > np.quantile(spacing, 2 / 3)
+    return on_fringe
 
 
-def _hollow_pairs(points: Floats, plane: Floats) -> Indices:
-    """Pairs whose midpoint is farther from all other rows than their own neighbours are."""
-    space, pairs = metric_space(points), _pairs(KDTree(plane))
-    ends, places = np.unique(pairs, return_inverse=True)
-    reach = space.query(points[ends], N_PAIRED + 1).distances[:, -1][places].max(axis=1)
-    # A midpoint's clearance is at most the pair's length, or a neighbour would be nearer.
-    is_long = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1) > reach
-    pairs, reach = pairs[is_long], reach[is_long]
+def _places(plane: Floats, pairs: Indices, n_probes: int) -> Iterator[Indices]:
+    """The rows at each set of layered probes that lie side by side, the largest set first.
+
+    A probe with one neighbour in another layer is at the rim, and is left out if enough have more.
+    """
     if not len(pairs):
-        return pairs
-    nearest, distances = space.query(points[pairs].mean(axis=1), 3)
-    is_other = (nearest != pairs[:, :1]) & (nearest != pairs[:, 1:])
-    return pairs[np.where(is_other, distances, np.inf).min(axis=1) > reach]
-
-
-def whitened(plane: Floats) -> Floats:
-    """A map with the same spread in every direction, as it looks when it fills a square."""
-    spectrum = compute_spectrum(plane)
-    rank = spectrum.numerical_rank
-    return spectrum.project(plane, rank) / spectrum.singular_values[:rank]
-
-
-def creased_pairs(points: Floats, smooth: Floats, plane: Floats) -> Indices:
-    """The map's neighbours in two layers that meet, in the data, at rows that are drawn elsewhere.
-
-    No space need be empty, so this finds a noisy cluster that is folded on itself. ``smooth`` holds
-    the mean of each point's neighbours.
-    """
-    if len(plane) < 4 * _N_WITNESSES:
-        return np.zeros((0, 2), dtype=np.intp)
-    sizes = np.unique(np.minimum(_SPOTS, len(plane) // 4))
-    pairs = [_creased_pairs(points, smooth, plane, size) for size in sizes]
-    return np.unique(np.concatenate(pairs), axis=0)
-
-
-def _creased_pairs(points: Floats, smooth: Floats, plane: Floats, size: int) -> Indices:
-    tree, probes = KDTree(plane), plane[:_MAX_SPOTS]
-    distances, spots = tree.query(probes, size)
-    centers = plane[spots].mean(axis=1, keepdims=True)
-    depths = _depths(smooth[spots], plane[spots] - centers)
-    weights = np.stack([depths, -depths], axis=1).clip(_TINY)
-    layers = weights / weights.sum(axis=2, keepdims=True) @ points[spots]
-    heights = _heights(points[spots], layers)
-
-    pairs, sides = _pairs(tree), np.zeros((len(spots), len(plane)), dtype=np.int8)
-    np.put_along_axis(sides, spots, np.sign(heights), axis=1)
-    alike = sides[:, pairs[:, 0]] * sides[:, pairs[:, 1]]
-    are_mingled = np.sum(alike < 0, axis=1) > _MINGLED * np.count_nonzero(alike, axis=1)
-
-    space = metric_space(points)
-    top, bottom, middle = (
-        plane[space.query(place, _N_WITNESSES).indices] - centers
-        for place in (layers[:, 0], layers[:, 1], layers.mean(axis=1))
-    )
-    # Beyond the spot, a row gives only its direction, so that no far stray outweighs the others.
-    lengths = np.maximum(np.linalg.norm(middle, axis=2), distances[:, -1:])
-    ways = (middle / (lengths[..., None] + _TINY)).mean(axis=1, keepdims=True)
-    ahead = middle @ ways.mT > ways @ np.concatenate([top, bottom], axis=1).mT  # Mann-Whitney
-    # A map that only bends a filled shape draws part of its middle at the spot itself.
-    scores = ahead.mean(axis=(1, 2)) - np.mean(np.abs(heights) < 0.5, axis=1) / 2
-
-    around = KDTree(probes).query(probes, np.clip(len(plane) // 25, *_POOLED))[1]
-    is_creased = np.where(are_mingled, scores, _FILLED)[around].mean(axis=1) > _CREASED
-    return pairs[alike[are_mingled & is_creased].sum(axis=0) < 0]
-
-
-def _heights(points: Floats, layers: Floats) -> Floats:
-    """Each spot's rows along the line through its two layers, which lie at -1 and 1."""
-    axes = (layers[:, :1] - layers[:, 1:]) / 2
-    offsets = points - layers.mean(axis=1, keepdims=True)
-    return np.vecdot(offsets, axes) / (np.vecdot(axes, axes) + _TINY)
-
-
-def _depths(points: Floats, places: Floats) -> Floats:
-    """In each spot, the leading component of what the map does not explain."""
-    axes, offsets = np.linalg.qr(places)[0], points - points.mean(axis=1, keepdims=True)
-    residuals = offsets - axes @ (axes.mT @ offsets)
-    gram = residuals @ residuals.mT
-    for _ in range(4):  # the 16th power, which leaves little but the leading component
-        gram /= np.trace(gram, axis1=1, axis2=2)[:, None, None] + _TINY
-        gram = gram @ gram
-    return gram[np.arange(len(gram)), np.einsum("sii->si", gram).argmax(axis=1)]
+        return
+    counts = np.bincount(np.unique(pairs, axis=0)[:, 0], minlength=n_probes)
+    layered = np.flatnonzero(counts)
+    tree = KDTree(plane[:n_probes])
+    around = tree.query(plane[layered], _N_AROUND)[1]
+    ties = np.ones(around.size), (np.repeat(layered, around.shape[1]), around.ravel())
+    sets = np.full(n_probes, -1)
+    sets[layered] = connected_components(sparse.csr_array(ties, (n_probes,) * 2))[1][layered]
+    sizes, nearest = np.bincount(sets[layered]), tree.query(plane)[1]
+    for place in np.argsort(-sizes, kind="stable"):
+        if sizes[place] >= max(sizes.max() / 5, _MIN_PROBES):  # far smaller places may be chance
+            core = (sets == place) & (counts > 1)
+            yield np.flatnonzero((core if core.sum() >= _MIN_PROBES else sets == place)[nearest])

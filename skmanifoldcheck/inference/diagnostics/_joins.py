@@ -1,15 +1,13 @@
-"""The places where a map joins what is apart in the data."""
+"""The places where a map joins clusters that are apart in the data."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference.diagnostics import _folds as folds
+from skmanifoldcheck.inference.diagnostics._picture import whitened
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
 _N_NEIGHBORS = 5
@@ -17,7 +15,6 @@ _MAX_PROBES = 500  # of each cluster
 _EXCUSED = 0.15  # the most that the data's own mingling excuses: noise may hide a clean gap
 _OVERLAP = 0.2  # of a cluster's neighbours; two equal clusters that coincide have 0.5
 _TOUCH = 0.02
-_HOLLOW = 0.02  # of the pairs; chance leaves fewer hollow
 _STRANGERS = 0.01  # of all rows; t-SNE and UMAP strand a fifth as many in other clusters
 # A row's offset from the nearest fifth of a cluster: 0.5 at its edge, and more in a tail beyond.
 _CROSSING, _WITHIN = 0.35, 0.6
@@ -34,7 +31,7 @@ class Join(NamedTuple):
     evidence: str
 
 
-def _join(kind: str, a: int, b: int, share: float, rows: Indices, Y: Floats, why: str) -> Join:
+def join_at(kind: str, a: int, b: int, share: float, rows: Indices, Y: Floats, why: str) -> Join:
     center = np.median(Y[rows], axis=0)
     radius = float(np.quantile(np.linalg.norm(Y[rows] - center, axis=1), 0.9))
     return Join(kind, int(a), int(b), float(share), np.unique(rows), center, radius, why)
@@ -51,7 +48,7 @@ def cluster_joins(reference: Reference, Y: Floats, linear: bool) -> Iterator[Joi
         return
     labels, plane = reference.clusters.labels[rows], Y[rows]
     if linear:  # its axes have units of their own, and it is drawn to fill a square
-        plane = folds.whitened(plane)
+        plane = whitened(plane)
     tree = KDTree(plane, balanced_tree=False)
     shares, met = np.zeros((count, count)), {}
     for a in range(count):
@@ -81,7 +78,7 @@ def cluster_joins(reference: Reference, Y: Floats, linear: bool) -> Iterator[Joi
         else:
             is_within = _intrudes(reference, Y, a, b) or _intrudes(reference, Y, b, a)
             kind = "clusters" if is_within else "touch"
-        yield _join(kind, min(pair), max(pair), shares[a, b], rows[at], Y, why)
+        yield join_at(kind, min(pair), max(pair), shares[a, b], rows[at], Y, why)
 
 
 def _mixing_in_data(reference: Reference) -> Floats:
@@ -111,66 +108,3 @@ def _runs_through(cluster: Floats, place: Floats, lopsided: float) -> bool:
     offsets = own[KDTree(own).query(there, len(own) // 5)[1]] - there[:, None]
     squares = (offsets.mean(axis=1) ** 2).sum(axis=1)
     return bool(np.median(squares - lopsided**2 * (offsets**2).sum(axis=2).mean(axis=1)) < 0)
-
-
-def fold_joins(
-    reference: Reference, Y: Floats, linear: bool, known: list[Join]
-) -> tuple[list[Join], float]:
-    """The places where layers lie on top of each other, and the share of hollow pairs.
-
-    Left out are layers that are clusters already known to overlap, or only clusters' fringes.
-    """
-    places = reference.distinct[reference.distinct < len(reference.rows)]
-    rows, points = reference.rows[places], reference.points[places]
-    plane, labels = Y[rows], reference.clusters.labels[rows]
-    explained = np.zeros((reference.clusters.count,) * 2, dtype=bool)
-    on_fringe, n_probes = _on_fringe(plane, labels), min(len(rows), folds.MAX_PROBES)
-    for join in known:
-        at_edge = on_fringe[np.isin(rows, join.rows)]
-        is_known = join.kind == "clusters" or 2 * at_edge.sum() >= len(at_edge)
-        explained[join.a, join.b] = explained[join.b, join.a] = is_known
-
-    def unexplained(pairs: Indices) -> Indices:
-        return pairs[~explained[tuple(labels[pairs.T])]]
-
-    pairs = unexplained(folds.hollow_pairs(points, plane))
-    hollow_share = len(pairs) / folds.N_PAIRED / n_probes
-    if hollow_share <= max(_HOLLOW, 3 / len(rows)):
-        pairs = pairs[:0]
-    if not linear:  # a projection draws what lies between two rows between them
-        first = slice(folds.MAX_CREASE_ROWS)
-        smooth = reference.smooth_points[places[first]]
-        pairs = np.r_[pairs, unexplained(folds.creased_pairs(points[first], smooth, plane[first]))]
-
-    joins = []
-    for at in _places(plane, np.unique(pairs[:, 0]), n_probes):
-        sizes = np.bincount(labels[at])
-        layers = np.argsort(-sizes, kind="stable")[: 1 + (np.sum(5 * sizes > len(at)) > 1)]
-        why = "What lies between the rows at this place, in the data, is empty or drawn elsewhere."
-        joins.append(_join("fold", min(layers), max(layers), len(at) / len(rows), rows[at], Y, why))
-    return joins, hollow_share
-
-
-def _on_fringe(plane: Floats, labels: Indices) -> np.ndarray:
-    """The sparsest third of each cluster in the map."""
-    on_fringe = np.zeros(len(plane), dtype=bool)
-    for label in np.unique(labels):
-        own = plane[labels == label]
-        spacing = KDTree(own).query(own, [min(2 * _N_NEIGHBORS, len(own))])[0][:, 0]
-        on_fringe[labels == label] = spacing > np.quantile(spacing, 2 / 3)
-    return on_fringe
-
-
-def _places(plane: Floats, layered: Indices, n_probes: int) -> Iterator[Indices]:
-    """The rows at each set of layered probes that lie side by side, the largest set first."""
-    if not len(layered):
-        return
-    tree = KDTree(plane[:n_probes])
-    around = tree.query(plane[layered], 2 * _N_NEIGHBORS)[1]
-    ties = np.ones(around.size), (np.repeat(layered, around.shape[1]), around.ravel())
-    sets = np.full(n_probes, -1)
-    sets[layered] = connected_components(sparse.csr_array(ties, (n_probes,) * 2))[1][layered]
-    sizes, of_rows = np.bincount(sets[layered]), sets[tree.query(plane)[1]]
-    for place in np.argsort(-sizes, kind="stable"):
-        if sizes[place] >= max(sizes.max() / 5, _N_NEIGHBORS):  # far smaller places may be chance
-            yield np.flatnonzero(of_rows == place)

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, child_seeds
-from skmanifoldcheck.distances import Metric, Neighbors, metric_space
+from skmanifoldcheck.distances import Metric, MetricSpace, Neighbors, metric_space
+from skmanifoldcheck.embedding.islands import N_WIDE, Links, Mask, is_long
 from skmanifoldcheck.inference._sample import (
     MAX_GRAPH_ROWS,
     Sample,
@@ -17,12 +18,10 @@ from skmanifoldcheck.inference._sample import (
     stratified,
 )
 from skmanifoldcheck.inference.clusters import ClusterTest, find_clusters
-from skmanifoldcheck.inference.diagnostics._links import Links
 from skmanifoldcheck.inference.holes import LoopTest, VoidTest, find_loops, find_voids
 
 MIN_ROWS = 4
 _RARE = 30  # rows that a sample keeps of every cluster, and of the farthest
-_WIDE = 45  # neighbours that step over the widest chance gap along a thin curve
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,10 +78,18 @@ class Reference:
         near = self.sample.neighbors.indices
         return sum(self.points[column] for column in near.T) / near.shape[1]
 
+    def wider(self, piece: Mask) -> Links | None:
+        """Wide links, if a piece of `rows` is long."""
+        return self._wide_links if is_long(self._space.between, piece) else None
+
     @cached_property
-    def wide_links(self) -> Links:
-        k = min(_WIDE, len(self.rows) - 1)
-        return Links(metric_space(self.given).neighbors(k, n_jobs=self.n_jobs).indices)
+    def _space(self) -> MetricSpace:
+        return metric_space(self.given)
+
+    @cached_property
+    def _wide_links(self) -> Links:
+        k = min(N_WIDE, len(self.rows) - 1)
+        return Links(self._space.neighbors(k, n_jobs=self.n_jobs).indices)
 
     def of_each_cluster(self, limit: int) -> Indices:
         """About ``limit`` random rows, shared evenly among the clusters."""

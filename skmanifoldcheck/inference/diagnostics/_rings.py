@@ -10,10 +10,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.inference.diagnostics._folds import whitened
+from skmanifoldcheck.embedding.islands import Mask, spread
 from skmanifoldcheck.inference.diagnostics._gaps import Gap
-from skmanifoldcheck.inference.diagnostics._islands import spread
-from skmanifoldcheck.inference.diagnostics._links import Mask
+from skmanifoldcheck.inference.diagnostics._picture import Raster, whitened
 from skmanifoldcheck.inference.diagnostics._reference import Reference
 
 _REAL = "The data has a loop, and the rows go round it in this order."
@@ -85,28 +84,21 @@ def _holes(flat: Floats, islands: Indices) -> Iterator[tuple[Floats, float, Mask
         return
     spacing = KDTree(flat).query(flat, [5])[0][:, 0]
     dense = spacing <= 3 * np.median(spacing)  # strays fill no hole
-    corner, pixel = flat[dense].min(axis=0), np.ptp(flat[dense], axis=0).max() / (_PIXELS - 1)
-    if not pixel:
-        return
-    cells = np.rint((flat - corner) / pixel).clip(0, _PIXELS - 1).astype(np.intp)
-    is_empty = np.ones((_PIXELS, _PIXELS), dtype=bool)
-    is_empty[tuple(cells[dense].T)] = False
-    clearance, taken = ndimage.distance_transform_edt(is_empty), np.zeros_like(is_empty)
+    raster = Raster(flat[dense], _PIXELS)
+    taken = np.zeros((_PIXELS, _PIXELS), dtype=bool)
     for swell in np.geomspace(1, _PIXELS * _MAX_BREAK / 4, 20):
-        spaces = ndimage.label(np.pad(clearance > swell, 1, constant_values=True))[0][1:-1, 1:-1]
-        for name in np.unique(spaces[(spaces > 1) & (_MAX_BREAK * clearance >= 2 * swell)]):
-            hole = spaces == name
+        for hole in raster.enclosed(swell, 2 * swell / _MAX_BREAK):
             if taken[hole].any():
                 continue
             taken |= hole
-            radius = clearance[hole].max()
-            beyond = ndimage.distance_transform_edt(~hole)[tuple(cells.T)] - swell
+            radius = raster.clearance[hole].max()
+            beyond = ndimage.distance_transform_edt(~hole)[raster.pixels_of(flat)] - swell
             is_around = np.isin(islands, islands[dense & (beyond <= 1.5)])
             around, rim = flat[is_around], is_around & (beyond <= 2 * radius)
             least = max(_MIN_HOLE, np.sqrt(2 * _MISSING / max(len(around), 1))) * spread(around)
-            if rim.sum() >= max(_N_SECTORS, len(around) / 2) and radius * pixel >= least:
-                center = corner + pixel * np.argwhere(hole).mean(axis=0)
-                yield center, radius * pixel, rim, 2 * swell <= _CLOSED * radius
+            if rim.sum() >= max(_N_SECTORS, len(around) / 2) and radius * raster.pixel >= least:
+                center = raster.corner + raster.pixel * np.argwhere(hole).mean(axis=0)
+                yield center, radius * raster.pixel, rim, 2 * swell <= _CLOSED * radius
 
 
 def _evidence_against(reference: Reference, offsets: Floats, rim: Mask) -> str | None:

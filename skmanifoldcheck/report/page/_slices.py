@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from skmanifoldcheck._rows import sample_rows
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import euclidean_coordinates, principal_components
+from skmanifoldcheck.inference.diagnostics import Raster
 from skmanifoldcheck.plotting.charts import RED, Lines, circles
 from skmanifoldcheck.report._summary import Summary
 from skmanifoldcheck.report._views import DIRECTIONS
@@ -97,16 +97,10 @@ def _best_cut(solid: Floats, count: int) -> tuple[Floats, np.ndarray, list[_Holl
 
 def _enclosed(dots: Floats) -> list[_Hollow]:
     """The spaces that some dots enclose, the clearest first."""
-    pixel = (np.ptp(dots, axis=0).max() or 1) / (_PIXELS - 1)
-    corner = dots.min(axis=0) - 2 * _SWELL * pixel
-    is_empty = np.ones((_PIXELS + 4 * _SWELL,) * 2, dtype=bool)
-    is_empty[tuple(np.rint((dots - corner) / pixel).astype(np.intp).T)] = False
-    clearance = ndimage.distance_transform_edt(is_empty)
-    spaces, count = ndimage.label(clearance > _SWELL)
-    hollows = []
-    for space in range(2, count + 1):  # the first is the outside
-        center = ndimage.maximum_position(clearance, spaces, space)
-        if (radius := clearance[center]) > 2 * _SWELL:
-            roundness = np.pi * (radius - _SWELL) ** 2 / np.sum(spaces == space)
-            hollows.append(_Hollow(corner + pixel * np.array(center), pixel * radius, roundness))
+    raster, hollows = Raster(dots, _PIXELS), []
+    for space in raster.enclosed(_SWELL, 2 * _SWELL):
+        clearance = raster.clearance[space]
+        center = raster.corner + raster.pixel * np.argwhere(space)[clearance.argmax()]
+        roundness = np.pi * (clearance.max() - _SWELL) ** 2 / len(clearance)
+        hollows.append(_Hollow(center, raster.pixel * clearance.max(), roundness))
     return sorted(hollows, key=lambda hollow: -hollow.clarity)

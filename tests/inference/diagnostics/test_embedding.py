@@ -60,10 +60,8 @@ def test_a_map_that_cuts_a_ring_open_hides_its_loop():
 def test_the_cracks_and_pits_of_a_good_tsne_map_are_no_fault(name):
     for seed in range(2):
         X = make_shape(name, 500, random_state=seed).X
-        assert (
-            check_embedding(X, CosineTSNE(metric="euclidean").fit_transform(X)).verdict
-            == "faithful"
-        )
+        Y = CosineTSNE(metric="euclidean", mend=False).fit_transform(X)
+        assert check_embedding(X, Y).verdict == "faithful"
 
 
 @pytest.mark.filterwarnings("ignore:These rows lie in or near a plane")
@@ -131,6 +129,17 @@ def test_a_tear_is_named_and_the_other_gaps_stay_real():
     assert set(gap.rows) == set(check.findings[0].rows) == set(np.flatnonzero(torn))
     assert gap.end[0] < -10 < gap.start[0]
     assert check.readings.loc["groups", "trusted"] is False
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sparse_island_is_a_tear_if_it_is_drawn_far_from_its_neighbours(seed):
+    X = make_shape("square", 400, random_state=seed).X
+    x = (X[:, 0] - X[:, 0].min()) / np.ptp(X[:, 0])
+    moved = (x > 0.5) & (np.arange(400) % 10 == 0)
+    check = check_embedding(X, X + np.outer(moved, [0.76 * np.ptp(X[:, 0]), 0]))
+    (gap,) = check.gaps.itertuples()
+    assert gap.status == "invented"
+    assert moved[gap.rows].mean() > 0.8
 
 
 def test_a_small_lobe_does_not_condemn_the_map():
@@ -308,3 +317,10 @@ def test_a_noisy_cluster_folded_on_itself_is_found_and_a_bent_one_is_not(seed):
     assert kinds(check)[0] == "fold"
     assert np.median(np.abs(X[list(check.findings[0].rows), 0])) > 1  # away from the crease
     assert check_embedding(X, np.arcsinh(X[:, :2])).verdict == "incomplete"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fold_is_found_in_a_short_table(seed):
+    X = np.random.default_rng(seed).normal(size=(90, 5)) * [2, 1.5, 1, 0.5, 0.5]
+    assert "fold" in kinds(check_embedding(X, np.c_[np.abs(X[:, 0]), X[:, 1]]))
+    assert "fold" not in kinds(check_embedding(X, np.arcsinh(X[:, :2])))

@@ -1,4 +1,6 @@
-"""The islands that the eye sees in a map. Nothing here looks at the data."""
+"""The islands that the eye sees in a map."""
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
@@ -7,19 +9,22 @@ from scipy.spatial import KDTree
 
 from skmanifoldcheck._rows import distinct_rows
 from skmanifoldcheck._validation import Floats, Indices
+from skmanifoldcheck.embedding.islands._links import Links, Mask
 
 MIN_ROWS = 8  # fewer dots than this are strays
 _MIN_SHARE = 0.005  # and so is a smaller share of a crowded plot
 _CONTRAST = 2.0  # dots lie this much farther apart in a gap than on the islands beside it
 _HAIRLINE = 0.15  # of the radius of the islands beside it: a narrower gap is not seen
+_DISPLACED = 0.6  # of the plot's radius: links that are all this long were pulled out
 _DOT = 0.006  # the finest detail that is seen, as a share of the plot's width
 
 
-def find_islands(plane: Floats) -> Indices:
+def find_islands(plane: Floats, links: Links) -> Indices:
     """Each row's island, from 0 for the largest. A stray dot joins the island nearest to it.
 
     Dots are joined in the order of their mutual reachability, as in HDBSCAN. Two sets stay apart
-    if they meet only across a space that is both sparse and more than a hairline.
+    if they meet only across a space that is more than a hairline, and is sparse. A sparse island
+    has little contrast with a gap, and needs none if the map draws it far from where it is linked.
     """
     first, inverse, _ = distinct_rows(plane)
     if len(first) < 2 * MIN_ROWS:  # copies are one dot, unless piles are all that there is to see
@@ -30,7 +35,17 @@ def find_islands(plane: Floats) -> Indices:
     k = int(np.clip(np.sqrt(len(dots)) / 5, 4, 12))
     distances, near = KDTree(dots).query(dots, min(3 * k + 1, len(dots)))
     spacing = np.maximum(distances[:, k], _DOT * np.ptp(dots, axis=0).max())
-    islands = _grow(dots, spacing, _spanning_tree(dots, spacing, distances, near))
+
+    def stand_apart(small: Indices, large: Indices, reach: float) -> bool:
+        usual = max(np.median(spacing[small]), np.median(spacing[large]))
+        if reach - usual <= _HAIRLINE * np.sqrt(spread(dots[small]) * spread(dots[large])):
+            return False
+        if reach > _CONTRAST * usual:
+            return True
+        rows = np.isin(inverse, small)
+        return links.span(plane, rows[links.heads] & ~rows[links.tails]) > _DISPLACED * spread(dots)
+
+    islands = _grow(_spanning_tree(dots, spacing, distances, near), stand_apart)
     if len(islands) < 2:
         return np.zeros(len(plane), dtype=np.intp)
     members = np.concatenate(islands)
@@ -38,10 +53,9 @@ def find_islands(plane: Floats) -> Indices:
     return _by_size(owners[KDTree(dots[members]).query(dots)[1]][inverse])
 
 
-def fused(islands: Indices, pairs: list[tuple[int, int]]) -> Indices:
-    """The islands, with some pairs made one."""
-    ties = sparse.coo_array((np.ones(len(pairs)), np.transpose(pairs)), (islands.max() + 1,) * 2)
-    return _by_size(connected_components(ties)[1][islands])
+def fused(islands: Indices, pairs: Mask) -> Indices:
+    """The islands, with the marked pairs made one."""
+    return _by_size(connected_components(sparse.csr_array(pairs))[1][islands])
 
 
 def spread(points: Floats) -> float:
@@ -71,7 +85,7 @@ def _spanning_tree(
         lengths = np.linalg.norm(dots[heads] - dots[tails], axis=1)
 
 
-def closest_pair(plane: Floats, here: np.ndarray, there: np.ndarray) -> tuple[int, int]:
+def closest_pair(plane: Floats, here: Mask, there: Mask) -> tuple[int, int]:
     """The two rows, one from each mask, that lie nearest to each other."""
     ours, theirs = np.flatnonzero(here), np.flatnonzero(there)
     distances, nearest = KDTree(plane[ours], balanced_tree=False).query(plane[theirs])
@@ -79,20 +93,18 @@ def closest_pair(plane: Floats, here: np.ndarray, there: np.ndarray) -> tuple[in
     return int(ours[nearest[best]]), int(theirs[best])
 
 
-def _grow(dots: Floats, spacing: Floats, edges: list[tuple[float, int, int]]) -> list[list[int]]:
-    """Each set of joined dots is a list of islands, and an edge can fuse the two at its ends."""
-    least = max(MIN_ROWS, _MIN_SHARE * len(dots))
-    owner = list(range(len(dots)))
-    members = {dot: [dot] for dot in owner}
-
-    def stand_apart(small: list[int], large: list[int], reach: float) -> bool:
-        usual = max(np.median(spacing[small]), np.median(spacing[large]))
-        size = np.sqrt(spread(dots[small]) * spread(dots[large]))
-        return bool(reach > _CONTRAST * usual and reach - usual > _HAIRLINE * size)
-
+def _grow(
+    edges: list[tuple[float, int, int]], stand_apart: Callable[[Indices, Indices, float], bool]
+) -> list[list[int]]:
+    """Join the sets of dots at the ends of each edge in turn, unless they stand apart."""
+    owner = list(range(len(edges) + 1))
+    members, least = {dot: [dot] for dot in owner}, max(MIN_ROWS, _MIN_SHARE * len(owner))
     for reach, head, tail in edges:
-        small, large = sorted((owner[head], owner[tail]), key=lambda name: len(members[name]))
-        if len(members[small]) >= least and stand_apart(members[small], members[large], reach):
+        small, large = owner[head], owner[tail]
+        if len(members[small]) > len(members[large]):
+            small, large = large, small
+        sets = members[small], members[large]
+        if len(sets[0]) >= least and stand_apart(np.array(sets[0]), np.array(sets[1]), reach):
             continue
         for dot in members[small]:
             owner[dot] = large

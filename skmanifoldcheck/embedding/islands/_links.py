@@ -35,6 +35,11 @@ class Links:
         mutual = ranks.maximum(ranks.T).multiply(ranks.minimum(ranks.T) > 0).tocoo()
         self.near, self.heads, self.tails, self.ranks = near, mutual.row, mutual.col, mutual.data
 
+    def span(self, plane: Floats, chosen: Mask) -> float:
+        """How long a map draws the shortest tenth of some links; NaN if there are none."""
+        widths = np.linalg.norm(plane[self.heads[chosen]] - plane[self.tails[chosen]], axis=1)
+        return float(np.sort(widths)[len(widths) // 10]) if len(widths) else np.nan
+
 
 class Tie(NamedTuple):
     """The links that leave a piece, by their two ends, and the counts across two cuts."""
@@ -50,10 +55,10 @@ class Tie(NamedTuple):
         return self.at_border / max(self.inside, 1.0)
 
 
-def tie(links: Links, piece: Mask, others: Mask, order: Floats) -> Tie:
+def tie(links: Links, piece: Mask, others: Mask, plane: Floats) -> Tie:
     """Slide a cut from the border with ``others`` into a piece, and count the links across it.
 
-    ``order``, from 0 to 1, ranks the rows that are too deep for a walk from the border to reach.
+    Rows that are too deep for a walk from the border to reach are taken from left to right.
     """
     rows = np.flatnonzero(piece)
     k = int(np.clip(len(rows) // 2, 1, links.near.shape[1]))  # more would have to leave the piece
@@ -64,7 +69,8 @@ def tie(links: Links, piece: Mask, others: Mask, order: Floats) -> Tie:
         return Tie(heads[leaves], tails[leaves], 0.0, 0.0)
 
     # The chance that a short walk along neighbours gets out falls with a row's depth.
-    escape, near = others + _UNREACHED * order * piece, links.near[rows, :k]
+    escape, near = others.astype(float), links.near[rows, :k]
+    escape[rows[np.argsort(plane[rows, 0])]] = _UNREACHED * np.arange(len(rows)) / len(rows)
     for _ in range(_N_STEPS):
         escape[rows] = (escape[rows] + escape[near].mean(axis=1)) / 2
     depth = np.zeros(len(piece), dtype=np.intp)
