@@ -102,8 +102,9 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     due = (sectors @ in_balls / sectors.sum(axis=1)[:, None]).min(axis=0)
     volumes = radii ** (dimension / 2)
     due = volumes * np.maximum.accumulate((due >= 1) * due / volumes)
-    # An empty ball of half the radius exposes none, and it may have any place, size and shape.
-    tails = np.exp(-((due**0.5 - inside**0.5) ** 2) / 2**dimension)
+    # It takes an empty ball of this radius to expose so few, of any place, size and shape.
+    radius = (1 - inside / due.clip(1)) / 2
+    tails = np.exp(-due * radius.clip(0) ** dimension)
     n_balls = (len(points) / due.clip(1)).clip(1) ** SEARCH_POWER
     return float(np.min(tails * n_balls, where=inside < DEPTH_IN_DATA * due, initial=1))
 

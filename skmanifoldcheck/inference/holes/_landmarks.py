@@ -31,7 +31,7 @@ from skmanifoldcheck.inference.holes._views import (
 DENSE_SHARES = (1, 0.75, 0.9)
 MIN_CELL = 4  # the rows that a landmark needs to average noise
 LLOYD_ROUNDS = 4  # enough to centre landmarks on a rim, and too few to crowd into dense places
-VIEW_WEIGHT = 1.25  # the least, beside the data; more lets a view thin out a bent sheet too far
+VIEW_WIDTH = 2.5  # in steps of the data; a wider view thins out the floor of a cup
 MAX_LANDMARKS = 500  # the persistent homology of more takes over a second
 
 
@@ -62,18 +62,18 @@ class Landmarks:
     def table(self) -> View:
         return self.data.source or self.data
 
-    @property
+    @cached_property
     def joint(self) -> Floats:
         """The rows in the data's and the view's coordinates together.
 
         Wider directions, or twists, may hide a hole from the data's distances. Adding a view brings
-        no rows nearer, and its weight keeps its steps short of the data's where it is smooth.
+        no rows nearer. It is magnified no more than it takes for steps to stay out of its holes.
         """
         view, data = self.view, self.data
         if view is data:
             return data.points
         theirs, own = (np.linalg.norm(each.offsets(data.steps)) for each in (data, view))
-        weight = max(VIEW_WEIGHT, theirs / (2 * own or np.inf))
+        weight = max(VIEW_WIDTH * theirs, own) / np.sqrt(data.steps.size)
         return np.hstack([data.points, weight * view.points])
 
     def lifted(self) -> "Landmarks":
