@@ -14,7 +14,8 @@ from skmanifoldcheck.inference.holes._candidates import (
     emptiest,
     propose,
 )
-from skmanifoldcheck.inference.holes._cuts import weakest_cuts
+from skmanifoldcheck.inference.holes._cuts import Cut, weakest_cuts
+from skmanifoldcheck.inference.holes._emptiness import DEPTH
 from skmanifoldcheck.inference.holes._views import View
 
 # A rim is open if a cut is shown to hold under this share of its banks' mean density: twice that of
@@ -26,26 +27,81 @@ UNEVENNESS = 5  # times the steps' variance over their mean: what chance adds to
 OPENING = 0.4  # the radius of a ball amid a triangle, in its sides: it must not reach a corner
 
 
-def is_closed(candidate: Candidate, others: Sequence[Candidate]) -> bool:
-    """Whether rows close round a candidate, other than by closing round the others.
+def rim_is_closed(loop: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether a path of neighbours winds round a loop, other than by winding round the others.
 
     Each projection of the table may close a gap that it has, or show one that its noise hides.
     """
-    landmarks, holes = candidate.landmarks, [*others, candidate]
-    view, data = landmarks.view, holes[0].landmarks.data
-    if candidate.degree == 1:
-        # Two cuts are counted only in the view: in many columns, any two look like valleys.
-        spaces = {view: [candidate], holes[0].landmarks.table: holes, data: holes}
-        return all(_rim_is_closed(s, loops, 1 + (s is view)) for s, loops in spaces.items())
-    is_whole = view is data and data.points.shape == landmarks.table.points.shape
+    loops = [*others, loop]
+    view, first = loop.landmarks.view, loops[0].landmarks
+
+    def closes(space: View, loops: Sequence[Candidate]) -> bool:
+        cuts = list(islice(weakest_cuts(space, loops), 2))
+        return bool(cuts) and not (
+            _has_long_step(cuts, is_alone=len(loops) == 1)
+            # Two cuts are counted only in the view: in many columns, any two look like valleys.
+            or _has_gap(cuts[: 1 + (space is view)])
+            or (space is first.data and _is_long_valley(cuts[0]))
+        )
+
+    spaces = {view: [loop], first.table: loops, first.data: loops}
+    return all(closes(*space) for space in spaces.items())
+
+
+def _has_long_step(cuts: Sequence[Cut], is_alone: bool) -> bool:
+    """Whether the steps across one cut, or two, stand out from the rest of the way round.
+
+    Even steps leave no chance gaps, and the waist of one loop must not pass for one.
+    """
+    links = np.sort(cuts[0].links)
+    slack = UNEVENNESS * links[:-1].var() / links[:-1].mean()
+    limits = LONG_STEP * (links[-1] + slack * is_alone), links[-2] + slack
+    return any(cut.leap > limit for cut, limit in zip(cuts, limits, strict=False))
+
+
+def _has_gap(cuts: Sequence[Cut]) -> bool:
+    """Whether the narrowest place of one cut is a gap, or those of two are valleys half as deep.
+
+    One gap opens an arc. Two valleys part clusters.
+    """
+    width = max(cuts[0].leap, cuts[0].spacing(cuts[0].is_narrow))
+    counts = np.zeros((3, 2))
+    for k, cut in enumerate(cuts, 1):
+        within = cut.counts(width * np.arange(1, 4), cut.is_narrow)
+        counts += np.sort([within[0], *within[1:] - within[0]])
+        # The tip of one bank may face the side of the other, so the denser has a say too.
+        sparser, denser = counts.T
+        inside, beside = counts[0].mean(), np.array([sparser, np.sqrt(sparser * denser), denser])
+        is_deep = inside < [2 * GAP, k * GAP, GAP / 2] * beside[:, 1]
+        is_shown = dip_pvalues(inside, beside[:, k], 1 / k) * len(cuts[0].links) ** k < GAP_LEVEL
+        if (is_deep & is_shown).any():
+            return True
+    return False
+
+
+def _is_long_valley(cut: Cut) -> bool:
+    """Whether a cut, over its whole length, is proved to be as empty as a hole must be.
+
+    Where two turns of a helix or a roll run side by side, noise bridges them somewhere.
+    """
+    inner, outer = cut.counts(np.outer([1, 2], [2**-0.5, 1]) * cut.spacing())
+    beside = np.sqrt((outer - inner).prod(axis=1))
+    return bool(dip_pvalues(inner.mean(axis=1), beside, DEPTH).min() < GAP_LEVEL)
+
+
+def shell_is_closed(void: Candidate, others: Sequence[Candidate]) -> bool:
+    """Whether rows close round a void that is none of the others, in its view and in the table."""
+    landmarks = void.landmarks
+    view, data, table = landmarks.view, landmarks.data, landmarks.table
+    is_whole = view is data and data.points.shape == table.points.shape
     return (
-        all(np.linalg.norm(candidate.center - void.center) > candidate.death / 2 for void in others)
-        and _shell_is_closed(candidate)
-        and (is_whole or any(map(_shell_is_closed, propose(landmarks.lifted(), 2))))
+        all(np.linalg.norm(void.center - other.center) > void.death / 2 for other in others)
+        and _has_no_opening(void)
+        and (is_whole or any(map(_has_no_opening, propose(landmarks.lifted(), 2))))
     )
 
 
-def _shell_is_closed(void: Candidate) -> bool:
+def _has_no_opening(void: Candidate) -> bool:
     """Whether rows lie amid the emptiest of the last triangles that close a shell."""
     landmarks, birth = void.landmarks, void.birth
     ends = emptiest(landmarks, edges_between(landmarks, birth / RIM_REACH, birth))
@@ -58,36 +114,3 @@ def _shell_is_closed(void: Candidate) -> bool:
     inside, beside = counts[0], np.sqrt(counts[1:4].mean() * np.median(counts[4:]))
     is_shown = dip_pvalues(inside, beside) * len(landmarks.centers) < GAP_LEVEL
     return not (is_shown and inside < 2 * GAP * beside)
-
-
-def _rim_is_closed(view: View, loops: Sequence[Candidate], n_counted: int) -> bool:
-    """Whether a path of neighbours winds round the last loop, with no gap at its weakest cuts.
-
-    One gap opens an arc or a helix. Two valleys, which may be half as deep, part clusters.
-    """
-    cuts = list(islice(weakest_cuts(view, loops), 2))
-    if not cuts:
-        return False
-    # Even steps leave no chance gaps, and the waist of one loop must not pass for one.
-    links = np.sort(cuts[0].links)
-    slack = UNEVENNESS * links[:-1].var() / links[:-1].mean()
-    if cuts[0].leap > LONG_STEP * (links[-1] + slack * (len(loops) == 1)):
-        return False
-    if cuts[1:] and cuts[1].leap > links[-2] + slack:
-        return False
-    # A gap widens the neighbourhoods on its banks, so the width is that of the narrower ones.
-    width = max(cuts[0].leap, np.quantile(view.neighborhood_radii[cuts[0].banks], 0.4))
-    counts = np.zeros((3, 2))
-    for k, cut in enumerate(cuts[:n_counted], 1):
-        # In many dimensions all distances start at about that to the nearest neighbour.
-        margins = cut.squares - view.anchors.distances[cut.rows] ** 2
-        within = np.array([np.count_nonzero(margins < (j * width) ** 2, axis=1) for j in (1, 2, 3)])
-        counts += np.sort([within[0], *within[1:] - within[0]])
-        # The tip of one bank may face the side of the other, so the denser has a say too.
-        sparser, denser = counts.T
-        inside, beside = counts[0].mean(), np.array([sparser, np.sqrt(sparser * denser), denser])
-        is_deep = inside < [2 * GAP, k * GAP, GAP / 2] * beside[:, 1]
-        is_shown = dip_pvalues(inside, beside[:, k], 1 / k) * len(links) ** k < GAP_LEVEL
-        if (is_deep & is_shown).any():
-            return False
-    return True

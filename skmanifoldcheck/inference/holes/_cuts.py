@@ -21,9 +21,18 @@ class Cut(NamedTuple):
 
     leap: float  # the shortest step across it
     links: Floats  # the steps of the tree that it cuts
-    banks: Indices  # the rows with a neighbour across it
-    rows: Indices  # on or by that tree
-    squares: Floats  # for each side, the squared distance from each of them to the far bank
+    radii: Floats  # of the neighbourhoods of its banks: the rows with a neighbour across it
+    is_narrow: np.ndarray  # which banks lie at its narrowest places
+    squares: Floats  # by side, row and bank: how far across the bank is, or infinite
+
+    def spacing(self, banks: np.ndarray | slice = slice(None)) -> float:
+        """A gap widens the neighbourhoods on its banks, so this is the radius of the narrower."""
+        return float(np.quantile(self.radii[banks], 0.4))
+
+    def counts(self, widths: Floats, banks: np.ndarray | slice = slice(None)) -> Indices:
+        """For each width and side, the rows within that width of the far side's banks."""
+        nearest = self.squares[..., banks].min(axis=2)
+        return np.count_nonzero(nearest < widths[..., None, None] ** 2, axis=-1)
 
 
 def weakest_cuts(view: View, loops: Sequence[Candidate]) -> Iterator[Cut]:
@@ -52,12 +61,15 @@ def weakest_cuts(view: View, loops: Sequence[Candidate]) -> Iterator[Cut]:
         rows, crossing = np.flatnonzero(is_own[anchors]), crossing[is_own[edges[0, crossing]]]
         ends, leaps = edges[0, crossing], lengths[crossing]
         reach = max(RIM_REACH * leaps.min(), np.median(view.neighborhood_radii[ends]))
-        banks = np.unique(ends[leaps <= reach])
+        banks = np.unique(ends)
         sides = np.tensordot(weights, _windings(turns, anchors[rows, None], banks[None]), 1)
+        # In many dimensions all distances start at about that to the nearest neighbour.
         squares = squared_distances(points[rows], points[banks])
+        squares -= view.anchors.distances[rows, None] ** 2
         links = np.linalg.norm(points[: len(parents)] - points[parents], axis=1)[is_own]
-        to_far_bank = np.where([sides > 0, sides < 0], squares, np.inf).min(axis=2)
-        yield Cut(leaps.min(), links, banks, rows, to_far_bank)
+        across = np.where([sides > 0, sides < 0], squares, np.inf)
+        is_narrow = np.isin(banks, ends[leaps <= reach])
+        yield Cut(leaps.min(), links, view.neighborhood_radii[banks], is_narrow, across)
         weakness[crossing[0]] = 0
 
 

@@ -14,7 +14,7 @@ from skmanifoldcheck.inference._density import DensityRatio, density_ratio, is_b
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._sample import Sample
 from skmanifoldcheck.inference.holes._candidates import Candidate, propose
-from skmanifoldcheck.inference.holes._closure import is_closed
+from skmanifoldcheck.inference.holes._closure import rim_is_closed, shell_is_closed
 from skmanifoldcheck.inference.holes._emptiness import (
     Ball,
     emptiest_ball,
@@ -136,7 +136,7 @@ class Search:
 
     def _confirmed(self, holes: Iterable[Hole], known: Sequence[Hole]) -> list[Hole]:
         """The holes that are closed, distinct, and empty in the data too."""
-        confirmed = list(known)
+        confirmed, is_closed = list(known), rim_is_closed if self.degree == 1 else shell_is_closed
         for hole in holes:
             candidate, others = hole.candidate, [other.candidate for other in confirmed]
             in_data = pvalue_in_data(candidate, hole.ball)
