@@ -18,8 +18,8 @@ from skmanifoldcheck.inference.holes._cuts import Cut, weakest_cuts
 from skmanifoldcheck.inference.holes._emptiness import DEPTH
 from skmanifoldcheck.inference.holes._views import View
 
-# A rim is open if a cut is shown to hold under this share of its banks' mean density: twice that of
-# the sparser bank's, half that of the denser's. A real cell cycle's valley holds a little more.
+# A rim is open if a cut is shown to hold under this share of its banks' mean density, or half that
+# of the denser bank's. A real cell cycle's valley holds a little more.
 GAP = 0.1
 GAP_LEVEL = 0.001  # the chance that a gap is shown in a rim that has none
 LONG_STEP = 1.5  # times the longest other step; chance leaves few rings such a gap
@@ -69,11 +69,11 @@ def _has_gap(cuts: Sequence[Cut]) -> bool:
     for k, cut in enumerate(cuts, 1):
         within = cut.counts(width * np.arange(1, 4), cut.is_narrow)
         counts += np.sort([within[0], *within[1:] - within[0]])
+        inside, banks = counts[0].mean(), counts[1:]
         # The tip of one bank may face the side of the other, so the denser has a say too.
-        sparser, denser = counts.T
-        inside, beside = counts[0].mean(), np.array([sparser, np.sqrt(sparser * denser), denser])
-        is_deep = inside < [2 * GAP, k * GAP, GAP / 2] * beside[:, 1]
-        is_shown = dip_pvalues(inside, beside[:, k], 1 / k) * len(cuts[0].links) ** k < GAP_LEVEL
+        near, both = np.transpose([np.sqrt(banks.prod(axis=1)), banks[:, 1]])
+        is_deep = inside < [k * GAP, GAP / 2] * near
+        is_shown = dip_pvalues(inside, both, 1 / 2) * len(cuts[0].links) ** k < GAP_LEVEL
         if (is_deep & is_shown).any():
             return True
     return False
