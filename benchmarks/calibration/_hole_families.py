@@ -64,11 +64,19 @@ def bent(rng: Generator, n: int, name: str, frequency: float) -> np.ndarray:
     return blurred(np.sin(waves), 0.05, rng)
 
 
-def cup(rng: Generator, n: int) -> np.ndarray:
+def cup(rng: Generator, n: int, depth: float = 1.5) -> np.ndarray:
     """A tube that is closed at one end, and shows as a ring from above."""
-    along = rng.uniform(-0.5, 1.5, n)
+    along = rng.uniform(-0.5, depth, n)
     radii = np.sqrt(np.minimum(1 + 2 * along, 1))[:, None]
     return blurred(np.c_[radii * circle(rng.uniform(0, TURN, n)), along.clip(0)], 0.04, rng)
+
+
+def dome(rng: Generator, n: int) -> np.ndarray:
+    """Half a sphere, twice as high as wide, beside two columns of wider noise."""
+    height = rng.uniform(0, 1, n)
+    radii = np.sqrt(1 - height**2)[:, None]
+    shell = blurred(np.c_[radii * circle(rng.uniform(0, TURN, n)), 2 * height], 0.05, rng)
+    return np.c_[shell, rng.normal(size=(n, 2))]
 
 
 def open_sphere(rng: Generator, n: int) -> np.ndarray:
@@ -196,6 +204,8 @@ WITHOUT_HOLES = [
         Family(sampler.__name__, sampler)
         for sampler in (cup, open_sphere, beads, scattered_clusters, counts, sparse_counts, shares)
     ),
+    Family("dome", dome),
+    Family("long cup", partial(cup, depth=8)),
     Family("survey, 5 levels", partial(survey, levels=5)),
     Family("survey, yes or no", partial(survey, levels=2)),
 ]

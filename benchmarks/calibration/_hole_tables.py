@@ -67,12 +67,16 @@ def calibrate(
     errors = [rate([rival(X) != truth for X, truth in shapes]) for rival in rivals.values()]
     print_table(list(rivals), [errors])
     if args.data:
-        rows = (
-            [
-                table.name,
-                table[2 + degree],
-                *(outcome(X, degree)[0] for X in (table.X, scale(table.X))),
-            ]
-            for table in real_tables(args.data)
-        )
-        print_table(["table", "known", "raw", "standardised"], rows)
+        rng, real = np.random.default_rng(args.seed), real_tables(args.data)
+        rows = (_real_row(table.name, table.X, table[2 + degree], degree, rng) for table in real)
+        print_table(["table", "known", "raw", "standardised", "right on a third of the rows"], rows)
+
+
+def _real_row(
+    name: str, X: np.ndarray, truth: int, degree: int, rng: np.random.Generator
+) -> list[object]:
+    forms = X, scale(X)
+    thirds = [rng.permutation(form)[: len(X) // 3] for form in forms * 3 if len(X) > 300]
+    right = sum(outcome(third, degree)[0] == truth for third in thirds)
+    counts = (outcome(form, degree)[0] for form in forms)
+    return [name, truth, *counts, f"{right} of {len(thirds)}" if thirds else ""]

@@ -26,7 +26,7 @@ from skmanifoldcheck.inference.holes import (
 )
 from skmanifoldcheck.inference.holes._views import linear_views
 
-_rim_is_closed = _closure._rim_is_closed
+_has_gap = _closure._has_gap
 
 # rule: the degree, the tables to try, and the patch that removes the rule
 RULES = {
@@ -73,7 +73,12 @@ RULES = {
     "the second cut": (
         1,
         "moons|beads",
-        patch.object(_closure, "_rim_is_closed", lambda s, loops, _: _rim_is_closed(s, loops, 1)),
+        patch.object(_closure, "_has_gap", lambda cuts: _has_gap(cuts[:1])),
+    ),
+    "a valley along the whole cut": (
+        1,
+        "helix|swiss_roll",
+        patch.object(_closure, "_is_long_valley", lambda cut: False),
     ),
     "closing in all columns": (
         1,
@@ -87,7 +92,7 @@ RULES = {
     ),
     "a last step far longer than the rest": (
         1,
-        "arc, 36|even_helix|coil",
+        "arc, 36|even_helix|moons, noise 0.05|coil",
         patch.object(_closure, "LONG_STEP", np.inf),
     ),
     "independence of loops": (

@@ -54,6 +54,7 @@ def test_false_alarms_stay_under_alpha(name, n_samples):
         ("ring", 400, {"noise": 0.28}, 1),
         ("ring", 300, {"rounding": 0.25}, 1),
         ("torus", 600, {"noise": 0.18}, 2),
+        ("flat_torus", 600, {"noise": 0.25}, 2),
     ],
 )
 def test_power(name, n_samples, options, truth):
@@ -122,6 +123,29 @@ def test_a_square_bent_into_a_bowl_has_no_loop(seed):
     waves = rng.uniform(-1, 1, (1000, 2)) @ rng.normal(scale=1.5, size=(2, 50))
     X = np.sin(waves + rng.uniform(0, 2 * np.pi, 50)) + rng.normal(scale=0.05, size=waves.shape)
     assert loop_test(X).count == 0
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_long_tube_has_a_loop_only_while_its_end_is_open(seed):
+    rng = np.random.default_rng(seed)
+    along = rng.uniform(-0.5, 8, 700)
+    radii = np.sqrt(np.minimum(1 + 2 * along, 1))[:, None]
+    X = np.c_[radii * circle(rng.uniform(0, 2 * np.pi, 700)), along.clip(0)]
+    X += rng.normal(scale=0.05, size=X.shape)
+    assert loop_test(X).count == 0
+    assert loop_test(X[along > 0]).count == 1
+
+
+def test_noise_between_the_turns_of_a_roll_seldom_closes_it():
+    assert counts("swiss_roll", 450, 30, noise=0.08).sum() <= 3
+
+
+def test_a_thick_loop_is_found_although_one_side_is_far_sparser():
+    found = []
+    for rng in map(np.random.default_rng, range(10)):
+        ring = circle(rng.vonmises(0, 1, 1200)) * rng.lognormal(0, 0.25, (1200, 1))
+        found.append(loop_test(np.c_[ring, np.zeros((1200, 2))] + rng.normal(0, 0.2, (1200, 4))))
+    assert [result.count for result in found].count(1) >= 9
 
 
 def test_chance_holes_in_a_long_thin_torus_are_no_loops():

@@ -37,11 +37,14 @@ def rim_is_closed(loop: Candidate, others: Sequence[Candidate]) -> bool:
 
     def closes(space: View, loops: Sequence[Candidate]) -> bool:
         cuts = list(islice(weakest_cuts(space, loops), 2))
-        return bool(cuts) and not (
-            _has_long_step(cuts, is_alone=len(loops) == 1)
-            # Two cuts are counted only in the view: in many columns, any two look like valleys.
-            or _has_gap(cuts[: 1 + (space is view)])
-            or (space is first.data and _is_long_valley(cuts[0]))
+        return (
+            bool(cuts)
+            and not (
+                _has_long_step(cuts, is_alone=len(loops) == 1)
+                # Two cuts are counted only in the view: in many columns, any two look like valleys.
+                or _has_gap(cuts[: 1 + (space is view)])
+                or (space is first.data and _is_long_valley(cuts[0]))
+            )
         )
 
     spaces = {view: [loop], first.table: loops, first.data: loops}
@@ -67,7 +70,7 @@ def _has_gap(cuts: Sequence[Cut]) -> bool:
     width = max(cuts[0].leap, cuts[0].spacing(cuts[0].is_narrow))
     counts = np.zeros((3, 2))
     for k, cut in enumerate(cuts, 1):
-        within = cut.counts(width * np.arange(1, 4), cut.is_narrow)
+        within = cut.counts(np.linspace(width, 3 * width, 3), cut.is_narrow)
         counts += np.sort([within[0], *within[1:] - within[0]])
         inside, banks = counts[0].mean(), counts[1:]
         # The tip of one bank may face the side of the other, so the denser has a say too.

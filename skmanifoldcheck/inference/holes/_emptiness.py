@@ -13,7 +13,9 @@ from skmanifoldcheck.inference.holes._candidates import OPPOSITE, Candidate
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
 DEPTH_IN_DATA = 1 / 5  # of exposed rows; a bend and its view together thin them to near a quarter
-N_SHAPES = 100  # the sizes and shapes that a chance hole may have at one place, by simulation
+# The places, sizes and shapes that a chance hole may have: this power of the ballfuls in the table,
+# up to a limit, as the view places a wider hole without regard to it. Less passes bent sheets.
+SEARCH_POWER, MAX_SEARCH = 8, 2000
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
 N_PROBES = 256  # rows where bearings mix; a hole that holds more is not empty for want of rows
 
@@ -98,11 +100,11 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     on_rim = squared_distances(points[rim], points)
     due = np.searchsorted(np.sort(on_rim[on_rim < radii[-1]]), radii) / len(rim) - 1
     volumes = radii ** (dimension / 2)
-    due = volumes * np.maximum.accumulate((due >= 3) * due / volumes)
+    due = volumes * np.maximum.accumulate((due >= 1) * due / volumes)
     # It takes an empty ball of this radius to expose so few, of any place, size and shape.
     radius = (1 - inside / due.clip(1)) / 2
     tails = np.exp(-due * radius.clip(0) ** dimension)
-    n_balls = N_SHAPES * (len(points) / due.clip(1)).clip(1)
+    n_balls = np.clip((len(points) / due.clip(1)) ** SEARCH_POWER, 1, MAX_SEARCH)
     return float(np.min(tails * n_balls, where=inside < DEPTH_IN_DATA * due, initial=1))
 
 

@@ -31,7 +31,9 @@ from skmanifoldcheck.inference.holes._views import (
 DENSE_SHARES = (1, 0.75, 0.9)
 MIN_CELL = 4  # the rows that a landmark needs to average noise
 LLOYD_ROUNDS = 4  # enough to centre landmarks on a rim, and too few to crowd into dense places
-VIEW_WIDTH = 2.5  # in steps of the data; a wider view thins out the floor of a cup
+# A view is magnified to this many steps of the data, and to this many of its deviations at most.
+# More thins out the floor of a cup, or widens the chance holes in a bent sheet.
+VIEW_STEPS, VIEW_WEIGHT = 2.5, 1.25
 MAX_LANDMARKS = 500  # the persistent homology of more takes over a second
 
 
@@ -67,13 +69,15 @@ class Landmarks:
         """The rows in the data's and the view's coordinates together.
 
         Wider directions, or twists, may hide a hole from the data's distances. Adding a view brings
-        no rows nearer. It is magnified no more than it takes for steps to stay out of its holes.
+        no rows nearer. It is magnified until the data's steps stay out of its holes: more if they
+        cross it at random, or if it is so smooth that they hardly move in it.
         """
         view, data = self.view, self.data
         if view is data:
             return data.points
-        theirs, own = (np.linalg.norm(each.offsets(data.steps)) for each in (data, view))
-        weight = max(VIEW_WIDTH * theirs, own) / np.sqrt(data.steps.size)
+        steps = data.steps
+        theirs, own = (np.linalg.norm(v.offsets(steps)) / np.sqrt(steps.size) for v in (data, view))
+        weight = max(min(VIEW_STEPS * theirs, VIEW_WEIGHT), own, theirs / (2 * own or np.inf))
         return np.hstack([data.points, weight * view.points])
 
     def lifted(self) -> "Landmarks":
