@@ -229,6 +229,7 @@ class Evidence:
                 + max(overlaps, key=lambda join: join.share).evidence,
                 "Colour the plot by cluster, or plot the directions that part the clusters.",
                 _union(join.rows for join in overlaps),
+                borderline=clusters.borderline,
             )
             yield finding, self._mingled_share
 
