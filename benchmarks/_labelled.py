@@ -3,7 +3,7 @@
 In each, five neighbours predict a text column of 2 to 12 classes better than its commonest class
 does. Those used in tuning are all, less near copies, that have 100 to 12,000 rows and gain 0.15.
 Those set aside are a random 40 of the others that have 60 to 60,000 rows and gain 0.08.
-Those held out are a further draw by that rule, less near copies; no map of them was seen in tuning.
+Those held out are the rest by that rule, less near copies, and were first mapped after tuning.
 """
 
 from collections.abc import Iterator

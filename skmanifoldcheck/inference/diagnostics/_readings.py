@@ -78,7 +78,7 @@ def read_distances(reference: Reference, Y: Floats) -> Reading:
 def read_density(reference: Reference, Y: Floats) -> Reading:
     """Crowding is the mean distance to the nearest rows, in the data and in the map."""
     in_data, plane = reference.neighbors.distances, Y[reference.rows]
-    if 2 * len(reference.distinct) < len(reference.sample.rows):
+    if reference.is_mostly_copies:
         return Reading(np.nan, None, "Most rows are copies, and a plot does not show their number.")
     in_map = KDTree(plane).query(plane, in_data.shape[1] + 1)[0]
     return _by_correlation(

@@ -53,14 +53,17 @@ class Reference:
         """The places in ``sample.rows`` that hold no copy of an earlier row."""
         return np.flatnonzero(np.bincount(self.sample.stand_ins[self.sample.rows]))
 
+    @property
+    def is_mostly_copies(self) -> bool:
+        return 2 * len(self.distinct) < len(self.sample.rows)
+
     @cached_property
     def given(self) -> Floats:
         """`points` with their rounding left in, as a map that parts two levels invents nothing.
 
-        Piles of copies stay spread, or they would be nobody's neighbours but their own.
+        Where most rows are copies they stay spread, or their only neighbours would be each other.
         """
-        has_copies = len(self.distinct) < len(self.sample.rows)
-        return self.points if has_copies else self.sample.coordinates[self.rows]
+        return self.points if self.is_mostly_copies else self.sample.coordinates[self.rows]
 
     @cached_property
     def neighbors(self) -> Neighbors:

@@ -142,6 +142,15 @@ def test_a_sparse_island_is_a_tear_if_it_is_drawn_far_from_its_neighbours(seed):
     assert moved[gap.rows].mean() > 0.8
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_some_copies_do_not_make_a_gap_between_levels_invented(seed):
+    rng = np.random.default_rng(seed)
+    X = np.c_[np.round(rng.normal(size=(400, 2)) * 3) / 10, rng.integers(3, size=400)]
+    assert 200 < len(np.unique(X, axis=0)) < 300
+    Y = X[:, :2] + np.outer(X[:, 2] ** 2, [5, 0])
+    assert check_embedding(X, Y).gaps["status"].tolist() == ["unconfirmed"] * 2
+
+
 def test_a_small_lobe_does_not_condemn_the_map():
     X, Y, labels = blobs()
     lobe = (labels == 0) & (X[:, 0] < np.quantile(X[labels == 0, 0], 0.2))
