@@ -64,6 +64,12 @@ def bent(rng: Generator, n: int, name: str, frequency: float) -> np.ndarray:
     return blurred(np.sin(waves), 0.05, rng)
 
 
+def bumps(rng: Generator, n: int, width: float) -> np.ndarray:
+    """A square seen through 80 Gaussian bumps, as by place cells. They stretch it unevenly."""
+    offsets = rng.uniform(-1, 1, (n, 1, 2)) - rng.uniform(-1, 1, (80, 2))
+    return blurred(np.exp(-np.sum(offsets**2, axis=2) / (2 * width**2)), 0.03, rng)
+
+
 def cup(rng: Generator, n: int, depth: float = 1.5) -> np.ndarray:
     """A tube that is closed at one end, and shows as a ring from above."""
     along = rng.uniform(-0.5, depth, n)
@@ -198,12 +204,15 @@ WITHOUT_HOLES = [
             ("cube", 1.5, LONG),
             ("ball", 2, (350, 750)),
             ("square", 2, (80, 300)),
+            ("square", 2, (4000, 6000)),
         ]
     ),
     *(
         Family(sampler.__name__, sampler)
         for sampler in (cup, open_sphere, beads, scattered_clusters, counts, sparse_counts, shares)
     ),
+    Family("square, in wide bumps", partial(bumps, width=0.5), rows=LONG),
+    Family("square, in narrow bumps", partial(bumps, width=0.25)),
     Family("dome", dome),
     Family("long cup", partial(cup, depth=8)),
     Family("survey, 5 levels", partial(survey, levels=5)),

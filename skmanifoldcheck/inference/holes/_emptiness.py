@@ -12,10 +12,9 @@ from skmanifoldcheck.inference.holes._candidates import OPPOSITE, Candidate
 # The most density that a hole may hold, as a share of its rim's. It is below a valley's limit,
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
-DEPTH_IN_DATA = 1 / 5  # of exposed rows; a bend and its view together thin them to near a quarter
 # The places, sizes and shapes that a chance hole may have: this power of the ballfuls in the table,
 # up to a limit, as the view places a wider hole without regard to it. Less passes bent sheets.
-SEARCH_POWER, MAX_SEARCH = 8, 2000
+SEARCH_POWER, MAX_SEARCH = 8, 500
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
 N_PROBES = 256  # rows where bearings mix; a hole that holds more is not empty for want of rows
 
@@ -90,7 +89,7 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     reach, squares = reach[inner], squares[np.ix_(inner, probes[inner])]
     # The squared radii at which the fullest ball gains its first exposed row, its second, and so on
     radii = np.sort(np.maximum(np.maximum(reach, reach[:, None]), squares)).min(axis=0)
-    radii = radii[radii <= reach.max()]
+    radii = radii[radii <= reach.max()][: N_PROBES // 4]  # fuller balls outgrow the probes
     if not len(rim) or not 0 < radii[0] <= radii[-1] < np.inf:
         return 1.0
     # Smaller radii are added, from which the rim's density is scaled up as in the view.
@@ -101,11 +100,14 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     due = np.searchsorted(np.sort(on_rim[on_rim < radii[-1]]), radii) / len(rim) - 1
     volumes = radii ** (dimension / 2)
     due = volumes * np.maximum.accumulate((due >= 1) * due / volumes)
+    # Unless the view is flat and the rest is noise to it, a bend may have thinned the filling.
+    view, data = candidate.landmarks.view, candidate.landmarks.data
+    thinning = 1 if view.points.shape[1] == dimension and view.is_factor_of(data) else DEPTH
     # It takes an empty ball of this radius to expose so few, of any place, size and shape.
-    radius = (1 - inside / due.clip(1)) / 2
+    radius = (1 - inside / (thinning * due.clip(1))) / 2
     tails = np.exp(-due * radius.clip(0) ** dimension)
-    n_balls = np.clip((len(points) / due.clip(1)) ** SEARCH_POWER, 1, MAX_SEARCH)
-    return float(np.min(tails * n_balls, where=inside < DEPTH_IN_DATA * due, initial=1))
+    n_balls = np.clip((len(points) / due.clip(1)) ** SEARCH_POWER, 1, MAX_SEARCH / thinning)
+    return float(np.min(tails * n_balls, where=inside < DEPTH * due, initial=1))
 
 
 def _running_counts(groups: Indices, squares: Floats, n_groups: int, radii: Floats) -> Indices:

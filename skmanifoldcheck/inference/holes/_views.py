@@ -18,6 +18,7 @@ N_NEIGHBORS = 20  # a list of neighbours outruns the widest chance gap in a curv
 N_STEPS = 3  # neighbours that follow a twisted curve, and do not leap to its other turns
 MAX_COMPONENTS = 24  # curves as twisted as those of photographs unfold in this many
 MAX_DIMENSION = 4  # a product of two circles, the widest of the common shapes, needs four axes
+UNRELATED = 0.8  # of the distance to any row; neighbours that are nearer show a dependence
 FAR_OUT = 3  # Tukey's outer fence: what lies this many spreads out must not own an axis
 
 
@@ -56,6 +57,19 @@ class View:
     def offsets(self, others: Indices) -> Floats:
         """From each of the first points to some others."""
         return self.points[others] - self.points[: len(others), None]
+
+    def is_factor_of(self, data: "View") -> bool:
+        """Whether all that it leaves out of the data is independent of it, and so is no bend."""
+        near = self.neighbors.indices[:, : N_NEIGHBORS // 2]
+        basis = np.column_stack([self.points[: len(near)], np.ones(len(near))])
+        rest = (
+            data.points[: len(near)] - basis @ np.linalg.lstsq(basis, data.points[: len(near)])[0]
+        )
+        own, others = (
+            np.linalg.norm(rest[rows] - rest[:, None], axis=2) + 1e-9
+            for rows in (near, np.roll(near, 1, axis=0))
+        )
+        return bool(np.log(own / others).mean() > np.log(UNRELATED))
 
     @property
     def neighborhood_radii(self) -> Floats:
