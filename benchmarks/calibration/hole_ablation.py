@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks._real import real_tables
 from benchmarks._tables import print_table
-from benchmarks.calibration._hole_families import LOOP_FAMILIES, VOID_FAMILIES
+from benchmarks.calibration._hole_families import LOOP_FAMILIES, NOISY_LOOPS, VOID_FAMILIES
 from benchmarks.calibration._hole_tables import outcome
 from benchmarks.calibration._rates import parse_arguments
 from skmanifoldcheck.inference._neighbors import shared_neighbors
@@ -64,6 +64,16 @@ RULES = {
         1,
         "square, bent by [13]|cup|^sphere",
         patch.object(_search, "pvalue_in_data", lambda *_: 0),
+    ),
+    "allowing for a bend": (
+        1,
+        "bumps|(square|disc), bent by [23]$",
+        patch.object(_views, "UNRELATED", 1e-9),
+    ),
+    "not allowing for one among independent columns": (
+        1,
+        "^(ring|torus|flat_torus), noise 0.[23]",
+        patch.object(_views, "UNRELATED", np.inf),
     ),
     "gaps in a rim": (
         1,
@@ -118,7 +128,7 @@ def main() -> None:
     real = list(real_tables(args.data)) if args.data else []
 
     def tables(degree: int, pattern: str) -> Iterator[tuple[str, np.ndarray, int]]:
-        for family in (LOOP_FAMILIES, VOID_FAMILIES)[degree - 1]:
+        for family in (LOOP_FAMILIES + NOISY_LOOPS, VOID_FAMILIES)[degree - 1]:
             for draw in range(args.draws if re.search(pattern, str(family)) else 0):
                 yield str(family), family.draw(args.seed, draw), family.truth(degree)
         yield from ((t.name, t.X, t[2 + degree]) for t in real if re.search(pattern, t.name))

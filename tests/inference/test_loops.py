@@ -125,6 +125,15 @@ def test_a_square_bent_into_a_bowl_has_no_loop(seed):
     assert loop_test(X).count == 0
 
 
+def test_a_square_seen_through_place_fields_seldom_has_a_loop():
+    found = []
+    for rng in map(np.random.default_rng, range(15)):
+        offsets = rng.uniform(-1, 1, (1000, 1, 2)) - rng.uniform(-1, 1, (60, 2))
+        X = np.exp(-2 * np.sum(offsets**2, axis=2)) + rng.normal(scale=0.03, size=(1000, 60))
+        found.append(loop_test(X).count > 0)
+    assert sum(found) <= 1
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_long_tube_has_a_loop_only_while_its_end_is_open(seed):
     rng = np.random.default_rng(seed)

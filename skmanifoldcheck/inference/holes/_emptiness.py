@@ -13,8 +13,8 @@ from skmanifoldcheck.inference.holes._candidates import OPPOSITE, Candidate
 # because merely bending a filled shape thins it by half and more.
 DEPTH = 1 / 4
 # The places, sizes and shapes that a chance hole may have: this power of the ballfuls in the table,
-# up to a limit, as the view places a wider hole without regard to it. Less passes bent sheets.
-SEARCH_POWER, MAX_SEARCH = 8, 500
+# up to a limit. That is far higher on a bend, whose thin places hold wider chance holes.
+SEARCH_POWER, FLAT_SEARCH, BENT_SEARCH = 8, 500, 1e6
 RADII = 2 ** -np.linspace(3, 0.5, 13)  # times the death; no hole is wider than 1 / sqrt(2) of it
 N_PROBES = 256  # rows where bearings mix; a hole that holds more is not empty for want of rows
 
@@ -102,11 +102,12 @@ def pvalue_in_data(candidate: Candidate, ball: Ball) -> float:
     due = volumes * np.maximum.accumulate((due >= 1) * due / volumes)
     # Unless the view is flat and the rest is noise to it, a bend may have thinned the filling.
     view, data = candidate.landmarks.view, candidate.landmarks.data
-    thinning = 1 if view.points.shape[1] == dimension and view.is_factor_of(data) else DEPTH
+    is_flat = view.points.shape[1] == dimension and view.is_factor_of(data)
+    thinning, limit = (1, FLAT_SEARCH) if is_flat else (DEPTH, BENT_SEARCH)
     # It takes an empty ball of this radius to expose so few, of any place, size and shape.
     radius = (1 - inside / (thinning * due.clip(1))) / 2
     tails = np.exp(-due * radius.clip(0) ** dimension)
-    n_balls = np.clip((len(points) / due.clip(1)) ** SEARCH_POWER, 1, MAX_SEARCH / thinning)
+    n_balls = np.clip((len(points) / due.clip(1)) ** SEARCH_POWER, 1, limit)
     return float(np.min(tails * n_balls, where=inside < DEPTH * due, initial=1))
 
 

@@ -61,15 +61,15 @@ class View:
     def is_factor_of(self, data: "View") -> bool:
         """Whether all that it leaves out of the data is independent of it, and so is no bend."""
         near = self.neighbors.indices[:, : N_NEIGHBORS // 2]
-        basis = np.column_stack([self.points[: len(near)], np.ones(len(near))])
-        rest = (
-            data.points[: len(near)] - basis @ np.linalg.lstsq(basis, data.points[: len(near)])[0]
-        )
+        basis, rest = np.c_[self.points[: len(near)], np.ones(len(near))], data.points[: len(near)]
+        rest = rest - basis @ np.linalg.lstsq(basis, rest)[0]
         own, others = (
-            np.linalg.norm(rest[rows] - rest[:, None], axis=2) + 1e-9
+            np.log(np.linalg.norm(rest[rows] - rest[:, None], axis=2) + 1e-9).mean(axis=1)
             for rows in (near, np.roll(near, 1, axis=0))
         )
-        return bool(np.log(own / others).mean() > np.log(UNRELATED))
+        # Rows weigh as the area round them, so that the few on a floor have their say.
+        areas = self.neighborhood_radii**2
+        return bool((own - others) @ areas >= np.log(UNRELATED) * areas.sum())
 
     @property
     def neighborhood_radii(self) -> Floats:
