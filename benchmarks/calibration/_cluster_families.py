@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from numpy.random import Generator
+from sklearn.datasets import make_circles
 from sklearn.preprocessing import StandardScaler
 
 from skmanifoldcheck.datasets import make_shape
@@ -31,9 +32,35 @@ def gaussians(sizes: list[int], n_features: int, separation: float) -> Draw:
     return draw
 
 
-def shells(rng: Generator) -> np.ndarray:
-    rows = make_shape("sphere", 500, noise=0, random_state=rng).X
-    return rows * rng.choice([1, 2.2], size=(500, 1)) + rng.normal(scale=0.1, size=rows.shape)
+def shells(noise: float) -> Draw:
+    def draw(rng: Generator) -> np.ndarray:
+        rows = make_shape("sphere", 500, noise=0, random_state=rng).X
+        return rows * rng.choice([1, 2.2], size=(500, 1)) + rng.normal(0, noise, rows.shape)
+
+    return draw
+
+
+def small_circles(rng: Generator) -> np.ndarray:
+    return make_circles(100, noise=0.05, factor=0.5, random_state=rng.integers(2**31))[0]
+
+
+def spiral(n_arms: int, noise: float) -> Draw:
+    """Arms of even density, each 1 from the next, that wind three times between them."""
+
+    def draw(rng: Generator) -> np.ndarray:
+        radii = np.sqrt(rng.uniform(1, 16, 600))
+        points = radii * np.exp(2j * np.pi * (radii + rng.integers(n_arms, size=600)) / n_arms)
+        return np.column_stack([points.real, points.imag]) + rng.normal(0, noise, (600, 2))
+
+    return draw
+
+
+def hairpin(rng: Generator) -> np.ndarray:
+    """Two straight arms and the half circle that joins them, at even density."""
+    along = rng.uniform(-2, 2, 200)
+    angles = np.clip(along / 0.2, -np.pi / 2, np.pi / 2)
+    points = 0.2 * np.exp(1j * angles) - abs(along - 0.2 * angles)
+    return np.column_stack([points.real, points.imag]) + rng.normal(0, 0.04, (200, 2))
 
 
 def tuning_curves(rng: Generator) -> np.ndarray:
@@ -127,6 +154,9 @@ ONE_PIECE: dict[str, Draw] = {
     "hidden ring": shape("hidden_ring", 600),
     "ring in 50 noisy columns": shape("high_dimensional_ring", 700),
     "zigzag": zigzag,
+    "hairpin": hairpin,
+    "spiral": spiral(1, 0.1),
+    "thick ring": shape("thick_ring"),
     "even steps round a curve": turning,
     "bent line": bent(1, 400, 4),
     "bent square": bent(2, 800, 1.5),
@@ -151,7 +181,8 @@ CLUSTERS: dict[str, tuple[int, Draw]] = {
     "moons": (2, shape("moons", 450, noise=0.06)),
     "blob in a ring": (2, shape("nested_clusters")),
     "concentric rings": (2, shape("concentric_rings", 500)),
-    "concentric shells": (2, shells),
+    "concentric shells": (2, shells(0.1)),
+    "concentric rings, 100 rows": (2, small_circles),
     "little variance": (2, shape("hidden_clusters", n_features=8, noise=0.05)),
     "one column of 20, standardised": (2, one_column_apart),
     "two shapes at every size": (2, two_species),
@@ -164,4 +195,6 @@ SWEEPS: dict[str, tuple[Callable[[float], Draw], tuple[float, ...]]] = {
         lambda e: shape("concentric_rings", 500, noise=e),
         (0.06, 0.08, 0.1),
     ),
+    "concentric shells, 500 rows; noise": (shells, (0.15, 0.2)),
+    "two spirals, 600 rows; noise": (partial(spiral, 2), (0.08, 0.12)),
 }

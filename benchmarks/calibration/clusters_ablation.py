@@ -2,76 +2,108 @@
 
 import argparse
 from collections.abc import Iterator
+from functools import cache
 from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks._tables import print_table
-from benchmarks.calibration._cluster_families import CLUSTERS, ONE_PIECE
+from benchmarks.calibration._cluster_families import CLUSTERS, ONE_PIECE, SWEEPS
 from benchmarks.calibration._rates import parse_arguments
-from benchmarks.calibration.clusters_real import agreement, labelled, suite
 from skmanifoldcheck import cluster_test
 from skmanifoldcheck.inference import _sample
 from skmanifoldcheck.inference.clusters import _borders, _geometry, _graph, _search, _valleys
 
-_between, _scores = _borders._Facets._between, _valleys.discriminant_scores
+FAMILIES = (
+    {name: (1, draw) for name, draw in ONE_PIECE.items()}
+    | CLUSTERS
+    | {
+        f"{name.split(',')[0]} at {level}": (2, family(level))
+        for name, (family, levels) in SWEEPS.items()
+        for level in levels
+    }
+)
+_scores, _test = _valleys.discriminant_scores, _borders.BorderTest
 
 
 def plane_only(points, first, second, curved):
     return _scores(points, first, second, False)
 
 
+# Each rule's removal, and the families that it is meant for.
 WITHOUT = {
-    "undoing rounding": patch.object(_sample, "unround", lambda X, *_: (X, np.arange(len(X)))),
-    "two-humped axes": patch.object(_search, "_by_axes", lambda *_: None),
-    "cutting at an axis's own valley": patch.object(
-        _graph.CellGraph, "group", lambda graph, rows: rows[:0]
+    "undoing rounding": (
+        patch.object(_sample, "unround", lambda X, *_: (X, np.arange(len(X)))),
+        ["log counts", "survey"],
     ),
-    "cells within communities": patch.object(_graph, "_louvain", lambda weights: None),
-    "convex pieces": patch.object(_graph, "clearance", lambda *_: 0),
-    "the median chord": patch.object(_geometry, "CHANCE_CLEARANCE", np.inf),
-    "spheres": patch.object(_borders, "discriminant_scores", plane_only),
-    "pieces of like size": patch.object(_borders, "LIKE_SIZE", np.inf),
-    "the test against all round": patch.object(
-        _borders._Facets, "_around", lambda self, a, b, *_: _between(self, a, b, 1)
+    "two-humped axes": (
+        patch.object(_search, "_by_axes", lambda *_: None),
+        ["little variance", "one column of 20, standardised", "two shapes at every size"],
     ),
-    "straightness": patch.object(_borders, "straightness", lambda *_: 1),
-    "the length of strands": patch.object(_borders, "unfolded", lambda *_: None),
-    "sparing strands that lie side by side": patch.object(
-        _borders, "side_by_side", lambda *_: False
+    "weighting edges by length": (
+        patch.object(_graph, "_affinities", lambda neighbors: 1),
+        ["concentric rings, 100 rows", "two spirals at 0.08"],
     ),
-    "breadth": patch.object(_borders, "breadth", lambda *_: np.ones(2)),
-    "a stricter ratio if bent": patch.object(_borders, "NEGLIGIBLE", 1.0),
-    "the count of places": patch.object(_borders, "_n_places", lambda *_: 1),
+    "convex pieces": (
+        patch.object(_graph, "clearance", lambda *_: 0),
+        ["helix", "bent line", "moons at 0.1"],
+    ),
+    "the median chord": (
+        patch.object(_geometry, "CHANCE_CLEARANCE", np.inf),
+        ["even steps round a curve", "bent 4-cube"],
+    ),
+    "spheres": (
+        patch.object(_borders, "discriminant_scores", plane_only),
+        ["concentric shells", "concentric rings at 0.08"],
+    ),
+    "measuring them in volume": (
+        patch.object(_valleys, "_volumes", lambda heights, *_: heights),
+        ["in a box of outliers", "heavy tailed"],
+    ),
+    "a try with smaller pieces": (
+        patch.object(_borders, "STEP", 1),
+        ["moons at 0.1", "two spirals at 0.08"],
+    ),
+    "the test against all round": (
+        patch.object(
+            _test, "_around", lambda self, a, b, _, trial: self._between(a, b, trial, n_places=1)
+        ),
+        ["hypercube", "bent 4-cube"],
+    ),
+    "the length of strands": (
+        patch.object(_borders, "unfolded", lambda *_: None),
+        ["hairpin", "gradient in counts, 60 x 10", "gradient in counts, 150 x 10"],
+    ),
+    "breadth": (
+        patch.object(_borders, "breadth", lambda *_: 1),
+        ["thick ring", "cornered ring", "bent 4-cube"],
+    ),
+    "a stricter ratio if bent": (
+        patch.object(_borders, "NEGLIGIBLE", 1.0),
+        ["thick ring", "gradient in counts, 150 x 10", "bent 4-cube"],
+    ),
+    "the count of places": (
+        patch.object(_borders, "_n_places", lambda *_: 1),
+        ["helix", "spiral", "zigzag"],
+    ),
 }
 
 
-def scores(run: argparse.Namespace) -> dict[str, float]:
-    """Each family's share of right counts, and each real table's adjusted Rand index."""
-    found = {}
-    for name, (count, draw) in (
-        {name: (1, draw) for name, draw in ONE_PIECE.items()} | CLUSTERS
-    ).items():
-        tables = (draw(np.random.default_rng(run.seed + index)) for index in range(run.draws))
-        found[name] = np.mean([cluster_test(X).count == count for X in tables])
-    for name, X, y in (*labelled(run.data), *suite(run.data)) if run.data else ():
-        found[name] = agreement(y, cluster_test(X).labels)
-    return found
-
-
 def rows(run: argparse.Namespace) -> Iterator[list[object]]:
-    whole = scores(run)
-    for rule, removal in WITHOUT.items():
+    def n_wrong(name: str) -> int:
+        count, draw = FAMILIES[name]
+        tables = (draw(np.random.default_rng(run.seed + index)) for index in range(run.draws))
+        return sum(cluster_test(X).count != count for X in tables)
+
+    with_all = cache(n_wrong)
+    for rule, (removal, names) in WITHOUT.items():
         with removal:
-            changes = {name: score - whole[name] for name, score in scores(run).items()}
-        worse = sorted((name for name in changes if changes[name] < -0.05), key=changes.get)
-        yield [
-            rule,
-            len(worse),
-            sum(change > 0.05 for change in changes.values()),
-            "; ".join(worse[:4]),
-        ]
+            without = [n_wrong(name) for name in names]
+        changes = (
+            f"{name}: {with_all(name)} to {n}" for name, n in zip(names, without, strict=True)
+        )
+        yield [rule, "; ".join(changes)]
 
 
 if __name__ == "__main__":
-    print_table(["Without", "Worse", "Better", "Worst"], rows(parse_arguments(__doc__, draws=4)))
+    print_table(["Without", "Wrong counts"], rows(parse_arguments(__doc__, draws=20)))

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import norm
-from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.datasets import load_digits, load_iris, load_wine, make_circles
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -41,6 +41,13 @@ def bumps(rng):
     return rows + rng.normal(scale=0.02, size=rows.shape)
 
 
+def hairpin(rng):
+    along = rng.uniform(-2, 2, 200)
+    angles = np.clip(along / 0.2, -np.pi / 2, np.pi / 2)
+    points = 0.2 * np.exp(1j * angles) - abs(along - 0.2 * angles)
+    return np.c_[points.real, points.imag] + rng.normal(0, 0.04, (200, 2))
+
+
 def rare_answer(rng):
     answers = make_shape("ratings", 800, random_state=rng).X
     avoided = np.flatnonzero(answers[:, 0] == 3)[1:]
@@ -60,6 +67,7 @@ ONE_PIECE = {
     ],
     "turned lattice": shape("lattice", n_features=4),
     "winding curve": bumps,
+    "hairpin": hairpin,
     "bent sheet": lambda rng: np.sin(rng.uniform(-1, 1, (500, 2)) @ rng.normal(0, 1.5, (2, 30))),
     "even steps": lambda rng: np.cos(
         np.outer(np.arange(120) / 19.1, 1 + rng.integers(6, size=60)) + 6 * rng.random(60)
@@ -132,6 +140,12 @@ def test_species_that_differ_in_shape_but_not_in_size_are_found():
         X = scale(rng.normal(10, 2, (200, 1)) * shapes)
         agreements.append(adjusted_rand_score(species, cluster_test(X).labels))
     assert np.sum(np.array(agreements) > 0.9) >= 9
+
+
+@pytest.mark.parametrize(("n_rows", "noise"), [(100, 0.05), (500, 0.08)])
+def test_sparse_or_noisy_rings_are_told_apart(n_rows, noise):
+    draws = (make_circles(n_rows, noise=noise, factor=0.5, random_state=s) for s in range(8))
+    assert sum(adjusted_rand_score(y, cluster_test(X).labels) > 0.9 for X, y in draws) >= 6
 
 
 def test_iris_is_setosa_and_the_rest():

@@ -6,8 +6,6 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 
-N_REFINED = 3  # of the flattest kurtosis axes, which sampling error tilts most
-N_STEPS = 8  # of two-means, after which an axis seldom turns
 ROWS_PER_AXIS = 5  # with fewer, whitening makes any rows look apart
 
 
@@ -19,10 +17,11 @@ def candidate_axes(offsets: Floats, spectrum: Spectrum) -> tuple[Floats, Floats]
     )
     white = offsets @ whitening
     turned = np.linalg.eigh((white.T * (white**2).sum(axis=1)) @ white)[1]
-    flattest = turned[:, :N_REFINED]
-    for _ in range(N_STEPS):
-        flattest = white.T @ np.sign(white @ flattest)
-    kurtosis = whitening @ np.hstack([turned, flattest / np.linalg.norm(flattest, axis=0)])
+    # Sampling error tilts the flattest axis, so two-means turns it until no row changes sides.
+    flattest, length = turned[:, 0], 0.0
+    while np.linalg.norm(flattest := np.sign(white @ flattest) @ white) > length:
+        length = float(np.linalg.norm(flattest))
+    kurtosis = whitening @ np.column_stack([turned, flattest / np.linalg.norm(flattest)])
     columns = np.eye(offsets.shape[1])[:, spectrum.varying] / offsets.std(axis=0)[spectrum.varying]
     return whitening, np.hstack([whitening, kurtosis, columns])
 
@@ -34,11 +33,3 @@ def most_two_humped(offsets: Floats, axes: Floats) -> tuple[Floats, Indices, Ind
     best, split = np.unravel_index(explained.argmax(), explained.shape)
     lower, upper = np.split(values[best].argsort(), [sizes[split]])
     return axes[:, best], lower, upper
-
-
-def second_axis(offsets: Floats, axes: Floats, first: Floats) -> list[Floats]:
-    """The most two-humped axis once ``first`` is regressed out, if any is more than round-off."""
-    across = axes - np.outer(first, offsets @ first @ offsets @ axes / len(offsets))
-    spreads = (offsets @ across).std(axis=0)
-    left = spreads > 1e-6
-    return [most_two_humped(offsets, across[:, left] / spreads[left])[0]] if left.any() else []

@@ -5,85 +5,89 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, shortest_path
 
 from skmanifoldcheck._jit import kernel
 from skmanifoldcheck._validation import Floats, Indices
-from skmanifoldcheck.dimension import Spectrum
-from skmanifoldcheck.distances import Neighbors
-from skmanifoldcheck.inference._neighbors import neighbors_of, shared_neighbors
+from skmanifoldcheck.dimension import Spectrum, compute_spectrum
+from skmanifoldcheck.distances import Neighbors, squared_distances
+from skmanifoldcheck.inference._neighbors import adjacency, neighbors_of, shared_neighbors
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference._sample import signal_rank
 from skmanifoldcheck.inference.clusters._geometry import MAX_CLEARANCE, N_LOCAL, clearance
+
+# From one size of piece to the next. Two like clusters in a group are twice the size of a third.
+STEP = 1.5
 
 
 class CellGraph:
     """Rows joined to their neighbours, and divided into small, tight cells.
 
     The cells divide the groups of ``labels``, or else Louvain's communities.
-    The rows' coordinates are ``points``, and a convex group is so in each of ``views``.
+    The rows' coordinates are ``points``, at a scale near 1, and ``signal`` leaves out their noise.
     """
 
     def __init__(
-        self,
-        points: Floats,
-        neighbors: Neighbors,
-        views: list[Floats],
-        labels: Indices | None = None,
+        self, rows: Floats, spectrum: Spectrum, neighbors: Neighbors, labels: Indices | None = None
     ) -> None:
-        self.points, self.views = points, views
-        k = max(N_LOCAL, len(points) // 4)  # more would reach across the gaps of a short table
-        self.neighbors = Neighbors(neighbors.indices[:, :k], neighbors.distances[:, :k])
-        weights = shared_neighbors(self.neighbors.indices)
+        self.points = unit_scores(rows, spectrum)
+        self.signal = self.points[:, : signal_rank(spectrum)]
+        self.neighbors = neighbors
+        weights = shared_neighbors(neighbors.indices) * _affinities(neighbors)
         within = _louvain(weights) if labels is None else labels
         members = _indicators(
             _without_crumbs(_communities(weights, within=within), weights, labels)
         )
         self.links = (members @ weights @ members.T).toarray()
         self.members = np.split(members.indices.astype(np.intp), members.indptr[1:-1])
+        self.sizes = np.diff(members.indptr)
+        self.centers = members @ self.points / self.sizes[:, None]
+        self._groups: dict[bytes, Group] = {}
 
     @classmethod
-    def of(
-        cls, points: Floats, spectrum: Spectrum, neighbors: Neighbors, labels: Indices | None = None
-    ) -> "CellGraph":
-        """The graph of rows as they are, at a scale near 1."""
-        scores = unit_scores(points, spectrum)
-        return cls(scores, neighbors, [scores[:, : signal_rank(spectrum)]], labels)
+    def of(cls, rows: Floats, labels: Indices | None = None) -> "CellGraph":
+        return cls(rows, compute_spectrum(rows), neighbors_of(rows), labels)
 
-    @cached_property
-    def signal_neighbors(self) -> Neighbors:
-        """In the first view, where noise blurs them least."""
-        is_whole = self.views[0].shape == self.points.shape
-        return self.neighbors if is_whole else neighbors_of(self.views[0])
+    def group(self, cells: ArrayLike) -> "Group":
+        """The same cells always give the same object, which keeps what is known of them."""
+        cells = np.sort(cells)
+        if (key := cells.tobytes()) not in self._groups:
+            rows = np.sort(np.concatenate([self.members[cell] for cell in cells]))
+            self._groups[key] = Group(self, cells, rows, self.links[cells].sum(axis=0))
+        return self._groups[key]
 
-    def group(self, rows: Indices) -> "Group":
-        """Any rows as one piece, with no cells or links."""
-        return Group(self, rows[:0], rows, np.zeros(len(self.links)))
+    def groups(self, labels: Indices) -> list["Group"]:
+        """The cells, gathered by a label that the rows of each share."""
+        own = labels[[rows[0] for rows in self.members]]
+        return [self.group(np.flatnonzero(own == label)) for label in np.unique(own)]
 
     def cells(self) -> list["Group"]:
-        return [
-            Group(self, np.array([c]), rows, self.links[c]) for c, rows in enumerate(self.members)
-        ]
+        return [self.group([cell]) for cell in range(len(self.members))]
+
+    @cached_property
+    def distances(self) -> Floats:
+        """Between cells, along links. A weak one is long, lest it join two turns of a coil."""
+        direct = np.sqrt(squared_distances(self.centers, self.centers))
+        lengths = direct / np.sqrt(self.links + 1e-12)
+        return np.minimum(shortest_path(sparse.csr_array(lengths * (self.links > 0))), lengths)
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Some cells, their rows, their links to every cell, and the two groups merged to make it."""
+    """Some cells, their rows, and their links to every cell."""
 
     graph: CellGraph
     cells: Indices
     rows: Indices
     links: Floats
-    children: tuple["Group", ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __add__(self, other: "Group") -> "Group":
-        cells, rows = np.r_[self.cells, other.cells], np.sort(np.r_[self.rows, other.rows])
-        return Group(self.graph, cells, rows, self.links + other.links, (self, other))
+        return self.graph.group(np.concatenate([self.cells, other.cells]))
 
     def touches(self, other: "Group") -> bool:
         """Whether each holds a neighbour of the other."""
@@ -105,26 +109,25 @@ class Group:
 
     @cached_property
     def clearance(self) -> float:
-        """The room round the chords between its rows, in the view that has most."""
+        """The room round the chords between its rows."""
         if len(self) <= N_LOCAL:
             return 0.0
-        return max(clearance(view[self.rows], view[self._around]) for view in self.graph.views)
+        return clearance(self.graph.signal[self.rows], self.graph.signal[self._around])
 
     @property
     def is_convex(self) -> bool:
         """Or nearly so."""
         return self.clearance < MAX_CLEARANCE
 
-    def pieces(self, max_rows: float = np.inf) -> list["Group"]:
-        """The largest convex groups that it was merged from."""
-        found, pending = [], [self]
-        while pending:
-            group = pending.pop()
-            if group.children and not (len(group) <= max_rows and group.is_convex):
-                pending += group.children
-            else:
-                found.append(group)
-        return found
+    def piece(self, cell: int, max_rows: float) -> "Group":
+        """Its cells that lie nearest to one of them: as many as are convex, up to ``max_rows``."""
+        if len(self) <= max_rows and self.is_convex:
+            return self
+        nearest = self.cells[self.graph.distances[cell, self.cells].argsort()]
+        n = max(1, np.sum(self.graph.sizes[nearest].cumsum() <= max_rows))
+        while n > 1 and not self.graph.group(nearest[:n]).is_convex:
+            n = round(n / STEP)
+        return self.graph.group(nearest[:n])
 
 
 def unit_scores(points: Floats, spectrum: Spectrum) -> Floats:
@@ -138,6 +141,16 @@ def labels_of(groups: Iterable[Group], n_rows: int) -> Indices:
     for label, group in enumerate(groups):
         labels[group.rows] = label
     return labels
+
+
+def _affinities(neighbors: Neighbors) -> sparse.csr_array:
+    """A Gaussian of each edge's length, in the spacings at its ends (Zelnik-Manor and Perona)."""
+    distances = neighbors.distances / (neighbors.distances.max() or 1.0)
+    spacings = distances[:, :N_LOCAL].max(axis=1).clip(1e-100)
+    squares = distances**2 / (spacings[:, None] * spacings[neighbors.indices])
+    edges = adjacency(neighbors.indices)
+    edges.data = np.exp(-squares.ravel()) + 1e-9
+    return edges.maximum(edges.T)
 
 
 def _indicators(labels: Indices) -> sparse.csr_array:

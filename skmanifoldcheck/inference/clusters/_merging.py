@@ -22,7 +22,7 @@ class Partition(NamedTuple):
     failed: list[Border]  # those that were merged across, in order
 
 
-def merge(start: list[Group], judge: Judge = lambda *_: None, alpha: float = 0.0) -> Partition:
+def merge(start: list[Group], judge: Judge, alpha: float) -> Partition:
     """Test the borders on the tree of strongest links, and merge across the first that fails.
 
     A path between two groups that avoids a border of that tree must take a still weaker link.

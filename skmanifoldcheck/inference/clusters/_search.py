@@ -11,8 +11,8 @@ from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import nearest_center
 from skmanifoldcheck.inference._neighbors import neighbors_of
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, signal_rank
-from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped, second_axis
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample
+from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped
 from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
 from skmanifoldcheck.inference.clusters._graph import CellGraph, Group, labels_of
 from skmanifoldcheck.inference.clusters._merging import merge
@@ -38,7 +38,7 @@ def search(sample: Sample, alpha: float) -> Clustering:
     points = sample.points
     found = Clustering(np.zeros(len(points), np.intp), [], 1.0)
     if len(points) >= 2 * MIN_ROWS:
-        graph = CellGraph.of(points[:MAX_GRAPH_ROWS], sample.spectrum, sample.neighbors)
+        graph = CellGraph(points[:MAX_GRAPH_ROWS], sample.spectrum, sample.neighbors)
         found = _by_graph(graph, alpha)
         if len(points) > MAX_GRAPH_ROWS:
             found = _with_remote(found, graph, points, alpha)
@@ -53,17 +53,13 @@ def search(sample: Sample, alpha: float) -> Clustering:
     return _with_outlying(found, [np.flatnonzero(is_wild)], radii, radii[~is_wild].max(), alpha)
 
 
-def _by_graph(
-    graph: CellGraph, alpha: float, multiplicity: float = 1.0, *, convex: bool = False
-) -> Clustering:
-    """Merge a graph's cells; with ``convex``, only between groups whose pieces all are so."""
-    test = BorderTest(graph.points, multiplicity)
+def _by_graph(graph: CellGraph, alpha: float) -> Clustering:
+    """Merge a graph's cells."""
+    test = BorderTest(graph.points)
 
     def judge(a: Group, b: Group, groups: list[Group]) -> Border | None:
         crowded = a.link(b) > MAX_CONDUCTANCE * min(a.links.sum(), b.links.sum())
         if min(len(a), len(b)) < MIN_ROWS or (crowded and len(groups) > 2):
-            return None
-        if convex and not all(piece.is_convex for piece in a.pieces() + b.pieces()):
             return None
         return test(a, b, groups, alpha)
 
@@ -86,24 +82,15 @@ def _redrawn(points: Floats, is_second: np.ndarray) -> np.ndarray:
     return beyond if MIN_ROWS <= beyond.sum() <= len(beyond) - MIN_ROWS else is_second
 
 
-def _extended(labels: Indices, cells: list[Indices], nearest: Indices) -> Indices:
-    """The labels, and for the rows past them that of most of the nearest cell."""
-    owners = np.array([np.bincount(labels[rows]).argmax() for rows in cells])
-    return np.r_[labels, owners[nearest[len(labels) :]]]
-
-
-def _centers(points: Floats, cells: list[Indices]) -> Floats:
-    return np.array([points[rows].mean(axis=0) for rows in cells])
-
-
 def _with_remote(found: Clustering, graph: CellGraph, points: Floats, alpha: float) -> Clustering:
     """Label the rows past the graph, and seek groups too rare for it among the most remote."""
     # A rare group may have had a small cell to itself, which must not make it look ordinary.
     largest = {found.labels[rows[0]]: len(rows) for rows in sorted(graph.members, key=len)}
     cells = [r for r in graph.members if len(r) >= min(2 * MIN_ROWS, largest[found.labels[r[0]]])]
-    centers = _centers(points, cells)
+    centers = np.array([points[rows].mean(axis=0) for rows in cells])
+    owners = np.array([np.bincount(found.labels[rows]).argmax() for rows in cells])
     nearest = nearest_center(points, centers)
-    found = found._replace(labels=_extended(found.labels, cells, nearest))
+    found = found._replace(labels=np.r_[found.labels, owners[nearest[MAX_GRAPH_ROWS:]]])
     offsets = (
         points[b] - centers[nearest[b]] for b in row_blocks(len(points), points.shape[1], 2**17)
     )
@@ -111,8 +98,7 @@ def _with_remote(found: Clustering, graph: CellGraph, points: Floats, alpha: flo
     reach /= np.array([np.median(reach[rows]) for rows in cells])[nearest]
 
     rows = np.sort(np.argpartition(reach, -N_REMOTE)[-N_REMOTE:])
-    remote = CellGraph.of(points[rows], compute_spectrum(points[rows]), neighbors_of(points[rows]))
-    groups = _by_graph(remote, alpha).labels
+    groups = _by_graph(CellGraph.of(points[rows]), alpha).labels
     candidates = [rows[groups == group] for group in np.unique(groups)]
     return _with_outlying(found, candidates, reach, reach[rows].min(), alpha)
 
@@ -144,8 +130,7 @@ def _with_axes(found: Clustering, points: Floats, alpha: float, n_total: int) ->
     for cluster in np.flatnonzero(np.bincount(labels) >= 2 * MIN_ROWS):
         rows = np.flatnonzero(found.labels == cluster)
         if parts := _by_axes(points, rows, alpha, n_total):
-            if parts.borders:
-                parts = _with_axes(parts, points[rows], alpha, n_total)
+            parts = _with_axes(parts, points[rows], alpha, n_total)
             labels[rows] = np.where(parts.labels, labels.max() + parts.labels, cluster)
             borders += [border.within(rows) for border in parts.borders]
             pvalue = min(pvalue, parts.pvalue)
@@ -153,9 +138,9 @@ def _with_axes(found: Clustering, points: Floats, alpha: float, n_total: int) ->
 
 
 def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clustering | None:
-    """Cut some rows at the valley of their most two-humped axis, or else by the cells of a plane.
+    """Cut some rows at the valley of their most two-humped axis.
 
-    The axes only propose. A projection may fold, so the pieces must be convex in the data too.
+    The axis only proposes. A projection may fold, so the two sides must be convex in the data.
     """
     known = points[rows[:MAX_GRAPH_ROWS]]
     spectrum = compute_spectrum(known)
@@ -166,19 +151,14 @@ def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clust
     valley = deepest_valley(rescaled(offsets @ axis, lower, upper), multiplicity)
     if valley.pvalue > alpha:
         return None
-    pair = np.column_stack([axis, *second_axis(offsets, axes, axis)])
-    plane = (points[rows] - spectrum.mean) @ pair
-    view = plane[: len(known)]
-    views = [view, spectrum.project(known, signal_rank(spectrum))]
-    graph = CellGraph(np.hstack([offsets @ whitening, view]), neighbors_of(view), views)
-    sides = (rescaled(plane[:, 0], lower, upper) > valley.window.mean()).astype(np.intp)
-    halves = [graph.group(np.flatnonzero(sides[: len(known)] == side)) for side in (0, 1)]
-    if all(len(half) >= MIN_ROWS and half.is_convex for half in halves):
-        border = BorderTest(graph.points, multiplicity)(halves[0], halves[1], halves, alpha)
-        if border.valley.pvalue > alpha:
-            return None
-        sides[: len(known)] = _redrawn(graph.points, sides[: len(known)] == 1)
-        return Clustering(sides, [border], border.valley.pvalue)
-    found = _by_graph(graph, alpha, multiplicity, convex=True)
-    nearest = nearest_center(plane, _centers(plane, graph.members))
-    return found._replace(labels=_extended(found.labels, graph.members, nearest))
+    scores = rescaled((points[rows] - spectrum.mean) @ axis, lower, upper)
+    sides = (scores > valley.window.mean()).astype(np.intp)
+    halves = CellGraph(known, spectrum, neighbors_of(known), sides[: len(known)]).groups(sides)
+    if not all(len(half) >= MIN_ROWS and half.is_convex for half in halves):
+        return None
+    white = offsets @ np.column_stack([whitening, axis])
+    border = BorderTest(white, multiplicity)(halves[0], halves[1], halves, alpha)
+    if border.valley.pvalue > alpha:
+        return None
+    sides[: len(known)] = _redrawn(white, sides[: len(known)] == 1)
+    return Clustering(sides, [border], border.valley.pvalue)

@@ -1,8 +1,9 @@
 """Whether the caller's own groups are separate."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations
+from operator import add
 
 import numpy as np
 import pandas as pd
@@ -12,17 +13,10 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Indices, Seed, Table, check_number, check_size
-from skmanifoldcheck.dimension import compute_spectrum
 from skmanifoldcheck.distances import Metric, metric_space
 from skmanifoldcheck.inference._density import is_borderline
-from skmanifoldcheck.inference._neighbors import neighbors_of
 from skmanifoldcheck.inference._rounding import MIN_ROWS
-from skmanifoldcheck.inference._sample import (
-    MAX_GRAPH_ROWS,
-    Sample,
-    prepare,
-    stratified,
-)
+from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample, prepare, stratified
 from skmanifoldcheck.inference.clusters._axes import ROWS_PER_AXIS
 from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
 from skmanifoldcheck.inference.clusters._graph import CellGraph, Group
@@ -195,9 +189,9 @@ def _borders(sample: Sample, chosen: Indices, labels: Indices, alpha: float) -> 
     """Join the groups between which a valley is ruled out, and then merge as for clusters."""
     points = sample.points[chosen]
     if len(chosen) == len(sample.points):
-        graph = CellGraph.of(points, sample.spectrum, sample.neighbors, labels)
+        graph = CellGraph(points, sample.spectrum, sample.neighbors, labels)
     else:
-        graph = CellGraph.of(points, compute_spectrum(points), neighbors_of(points), labels)
+        graph = CellGraph.of(points, labels)
     leading = graph.points[:, : max(1, len(points) // ROWS_PER_AXIS)]
     plain, whitened = BorderTest(graph.points), BorderTest(leading / leading.std(axis=0), 2)
 
@@ -208,9 +202,7 @@ def _borders(sample: Sample, chosen: Indices, labels: Indices, alpha: float) -> 
             return min(border, whitened(a, b, groups, alpha), key=lambda each: each.valley.pvalue)
         return border
 
-    cells = graph.cells()
-    groups = [_whole([c for c in cells if labels[c.rows[0]] == g]) for g in np.unique(labels)]
-
+    groups = graph.groups(labels)
     joined, connecting = DisjointSet(groups), []
     touching = [(a, b) for a, b in combinations(groups, 2) if a.link(b)]
     for a, b in sorted(touching, key=lambda pair: -pair[0].link(pair[1])):
@@ -220,10 +212,6 @@ def _borders(sample: Sample, chosen: Indices, labels: Indices, alpha: float) -> 
                 joined.merge(a, b)
                 connecting.append(border)
     roots = dict.fromkeys(joined[group] for group in groups)
-    start = [_whole([group for group in groups if joined[group] is root]) for root in roots]
+    start = [reduce(add, joined.subset(root)) for root in roots]
     _, held, failed = merge(start, partial(test, alpha=alpha), alpha)
     return connecting + failed + held
-
-
-def _whole(parts: list[Group]) -> Group:
-    return merge(parts).groups[0]

@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import exprel
 
 from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.distances import squared_distances
 from skmanifoldcheck.inference._density import NEGLIGIBLE, DensityRatio, density_ratio, dip_pvalues
 
-SHRINKAGE = 0.05  # of the mean variance, added to each; less lets a bend pass for a step
+SHRINKAGE = 0.05  # of a typical variance, added to each; less lets a bend pass for a step
 
 # Windows, in eighths of the way from the middle of a border to a group's median.
 N_BINS = 8
@@ -60,7 +61,8 @@ def discriminant_scores(points: Floats, first: Indices, second: Indices, curved:
     The border is a plane, from a ridge regression of the group on the coordinates; or if ``curved``
     a sphere, from one on their squared length too. A row of either group is placed by the fit that
     leaves it out, since in many columns a plane can part any rows that it has seen. The second
-    group's side is positive.
+    group's side is positive. Distance from a sphere is measured in volume, or a sparse halo
+    would show a peak.
     """
     rows = np.concatenate([first, second])
     side = np.repeat([0, 1], [len(first), len(second)])
@@ -72,8 +74,11 @@ def discriminant_scores(points: Floats, first: Indices, second: Indices, curved:
     known = np.column_stack([offsets, curved * (squares - square) / np.sqrt(square)])
     target = side - side.mean()
     scatter, pull = known.T @ known, target @ known
-    within = scatter.trace() - pull @ pull / (target @ target)
-    ridge = within * (1 / len(rows) + SHRINKAGE / len(scatter)) + 1e-9 * square
+    within = scatter - np.outer(pull, pull) / (target @ target)
+    total = within.trace() + 1e-9 * square * len(rows)
+    # A bend hides in directions of little variance, so a sphere's ridge is set by the large ones.
+    typical = np.sum(within**2) / total if curved else total / len(within)
+    ridge = total / len(rows) + SHRINKAGE * typical
     solved = known @ np.linalg.inv(scatter + ridge * np.eye(len(scatter)))
     weights, leverage = target @ solved, np.einsum("ij,ij->i", solved, known)
     slope, bend = weights[:-1], weights[-1] / np.sqrt(square)
@@ -82,12 +87,21 @@ def discriminant_scores(points: Floats, first: Indices, second: Indices, curved:
         heights += bend * squared_distances(center[None], points)[0]
     heights[rows] = (known @ weights - leverage * target) / (1 - leverage) + bend * square
 
-    # The quadratic's level sets are unevenly spaced; this solves for the distance across them.
-    steepness = np.sqrt(np.maximum(slope @ slope + 4 * bend * heights, 0)) + np.sqrt(slope @ slope)
-    distances = 2 * heights / (steepness + 1e-300)
-    own, medians = distances[rows], np.array([_median(distances[g]) for g in (first, second)])
+    if curved:
+        # Shells grow with their radius, in as many dimensions as the rows fill.
+        heights = _volumes(heights, slope @ slope, bend, rows, max(1, total / (typical or total)))
+    own, medians = heights[rows], np.array([_median(heights[g]) for g in (first, second)])
     border = np.partition(own, [len(first) - 1, len(first)])[len(first) - 1 :][:2].mean()
-    return (distances - border) / (np.sqrt(np.mean((own - medians[side]) ** 2)) or 1.0)
+    return (heights - border) / (np.sqrt(np.mean((own - medians[side]) ** 2)) or 1.0)
+
+
+def _volumes(heights: Floats, slope: float, bend: float, rows: Indices, dimension: float) -> Floats:
+    """The volume inside each level of a quadratic, from that of the median row, up to a factor."""
+    heights = heights - (middle := _median(heights[rows]))
+    # The squared radius is linear in the height, and the volume is a power of it.
+    growth = 4 * bend / max(slope + 4 * bend * middle, 1e-100)
+    logs = np.log((1 + growth * heights).clip(1e-9, 1e3))
+    return heights * exprel(logs * dimension / 2) / exprel(logs)
 
 
 def rescaled(scores: Floats, first: Indices, second: Indices) -> Floats:
@@ -97,18 +111,18 @@ def rescaled(scores: Floats, first: Indices, second: Indices) -> Floats:
 
 
 def deepest_valley(
-    scores: Floats, n_places: float, breadth: Floats | float = 1.0, allowance: float = 1.0
+    scores: Floats, n_places: float, breadth: float = 1.0, allowance: float = 1.0
 ) -> Valley:
     """Test each window between -1 and 1 against windows on both sides of it.
 
     The harmonic mean p-value corrects for the windows, and Bonferroni for the ``n_places`` at which
-    the border might have been drawn. ``breadth`` is the valley's cross-section over each peak's.
+    the border might have been drawn. ``breadth`` is the valley's cross-section over the peaks'.
     """
     below = np.searchsorted(np.sort(scores), np.arange(-2 * N_BINS, 2 * N_BINS + 1) / N_BINS)
     inside, beside, exposure = np.broadcast_arrays(
         np.diff(below[_VALLEYS + 2 * N_BINS]),
         np.diff(below[_PEAKS + 2 * N_BINS]).transpose(0, 2, 1),
-        _WIDTH_RATIOS * np.reshape(breadth, (-1, 1, 1)),
+        _WIDTH_RATIOS * breadth,
     )
     ratios = np.where(_DISJOINT, (inside + 1e-9) / (exposure * beside + 1e-12), np.inf)
     deep = ratios <= min(NEGLIGIBLE, allowance)
