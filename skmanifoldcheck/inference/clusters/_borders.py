@@ -184,9 +184,10 @@ def _facing(left: Group, right: Group, max_rows: float) -> Iterator[_Facet]:
         pending.flat[left.graph.distances[pairs].argmin()] = 1
     is_first = True
     while pending.any():
-        i, j = np.unravel_index(pending.argmax(), pending.shape)
-        a, b = left.piece(left.cells[i], max_rows), right.piece(right.cells[j], max_rows)
+        i, j = divmod(int(pending.argmax()), len(right.cells))
+        cells = left.cells[i], right.cells[j]
+        a, b = left.piece(cells[0], max_rows), right.piece(cells[1], max_rows)
         if is_first or (min(len(a), len(b)) >= MIN_ROWS and a.touches(b)):
-            yield _Facet(a, b, (left.cells[i], right.cells[j]))
+            yield _Facet(a, b, cells)
         pending[np.ix_(left.cells.searchsorted(a.cells), right.cells.searchsorted(b.cells))] = 0
         is_first = False
