@@ -36,16 +36,12 @@ def rim_is_closed(loop: Candidate, others: Sequence[Candidate]) -> bool:
     view, first = loop.landmarks.view, loops[0].landmarks
 
     def closes(space: View, loops: Sequence[Candidate]) -> bool:
-        cuts = list(islice(weakest_cuts(space, loops), 2))
-        return (
-            bool(cuts)
-            and not (
-                _has_long_step(cuts, is_alone=len(loops) == 1)
-                # Two cuts are counted only in the view: in many columns, any two look like valleys.
-                or _has_gap(cuts[: 1 + (space is view)])
-                or (space is first.data and _is_long_valley(cuts[0]))
-            )
-        )
+        # Among noisy columns any two steps stand out, and in many any two cuts look like valleys.
+        cuts = list(islice(weakest_cuts(space, loops), 1 + (space in (view, first.data))))
+        if not cuts or _has_long_step(cuts, is_alone=len(loops) == 1):
+            return False
+        is_valley = space is first.data and _is_long_valley(cuts[0])
+        return not (is_valley or _has_gap(cuts[: 1 + (space is view)]))
 
     spaces = {view: [loop], first.table: loops, first.data: loops}
     return all(closes(*space) for space in spaces.items())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -130,7 +130,8 @@ def _smoothest(steps: Floats) -> Floats:
 def _least_kurtosis(scores: Floats, size: int) -> Floats:
     """Axes on which whitened rows have the least fourth moment, as they do on a sphere.
 
-    The descent starts from every choice among the flattest axes, as a torus has several minima.
+    A torus has several minima, so the descent starts from every choice among the flattest axes, and
+    from halfway between such choices.
     """
 
     def moments(frames: Floats) -> Floats:
@@ -140,7 +141,15 @@ def _least_kurtosis(scores: Floats, size: int) -> Floats:
         return (squares[:, None] * images) @ scores / len(scores)
 
     flattest = np.linalg.eigh(moments(np.eye(scores.shape[1])[None])[0])[1].T[:MAX_DIMENSION]
-    frames = np.array(list(combinations(flattest, size)))
+    flattest *= np.where(np.sum((flattest @ scores.T) ** 3, axis=1, keepdims=True) < 0, -1, 1)
+    choices = [list(axes) for axes in combinations(range(len(flattest)), size)]
+    halfway = [
+        (flattest[first] + flattest[list(turned)]) / np.sqrt(2)
+        for first, second in combinations(choices, 2)
+        if set(first).isdisjoint(second)
+        for turned in permutations(second)
+    ]
+    frames = np.array([*flattest[choices], *halfway])
     for _ in range(2 * scores.shape[1]):
         # FastICA's step, damped: Gaussian moments would be size + 2 times the axes.
         frames = np.linalg.qr(((size + 3) * frames - moments(frames)).mT)[0].mT
