@@ -89,7 +89,8 @@ def discriminant_scores(points: Floats, first: Indices, second: Indices, curved:
 
     if curved:
         # Shells grow with their radius, in as many dimensions as the rows fill.
-        heights = _volumes(heights, slope @ slope, bend, rows, max(1, total / (typical or total)))
+        dimension = total / max(typical, total / len(within))
+        heights = _volumes(heights, slope @ slope, bend, rows, dimension)
     own, medians = heights[rows], np.array([_median(heights[g]) for g in (first, second)])
     border = np.partition(own, [len(first) - 1, len(first)])[len(first) - 1 :][:2].mean()
     return (heights - border) / (np.sqrt(np.mean((own - medians[side]) ** 2)) or 1.0)
