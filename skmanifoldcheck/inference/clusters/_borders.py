@@ -145,8 +145,8 @@ class BorderTest:
         """The valley along two strands, if that is what the pieces are."""
         graph, first, second = facet.a.graph, facet.a.rows, facet.b.rows
         # Whitening hides a strand, so it is undone unless only it can show the gap.
-        is_thin = side_by_side(graph.points[first], graph.points[second])
-        points = self._points if is_thin else graph.points
+        is_thin = side_by_side(graph.signal[first], graph.signal[second])
+        points = self._points if is_thin else graph.signal
         left, right = (points[graph.members[cell]] for cell in facet.cells)
         i, j = divmod(squared_distances(left, right).argmin(), len(right))
         if (places := unfolded(points[first], points[second], (left[i] + right[j]) / 2)) is None:
