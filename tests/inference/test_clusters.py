@@ -81,6 +81,7 @@ ONE_PIECE = {
     "one rare answer": rare_answer,
     "coin flips": lambda rng: rng.integers(2, size=(400, 5)),
     "hidden ring": shape("hidden_ring"),
+    "long hidden ring": lambda rng: make_shape("hidden_ring", 600, random_state=rng).X,
     **{
         name: shape(name)
         for name in (

@@ -33,3 +33,11 @@ def most_two_humped(offsets: Floats, axes: Floats) -> tuple[Floats, Indices, Ind
     best, split = np.unravel_index(explained.argmax(), explained.shape)
     lower, upper = np.split(values[best].argsort(), [sizes[split]])
     return axes[:, best], lower, upper
+
+
+def second_axis(offsets: Floats, axes: Floats, first: Floats) -> list[Floats]:
+    """The most two-humped axis once ``first`` is regressed out, if any is more than round-off."""
+    across = axes - np.outer(first, offsets @ first @ offsets @ axes / len(offsets))
+    spreads = (offsets @ across).std(axis=0)
+    left = spreads > 1e-6
+    return [most_two_humped(offsets, across[:, left] / spreads[left])[0]] if left.any() else []

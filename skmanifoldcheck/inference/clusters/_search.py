@@ -12,7 +12,7 @@ from skmanifoldcheck.distances import nearest_center
 from skmanifoldcheck.inference._neighbors import neighbors_of
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference._sample import MAX_GRAPH_ROWS, Sample
-from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped
+from skmanifoldcheck.inference.clusters._axes import candidate_axes, most_two_humped, second_axis
 from skmanifoldcheck.inference.clusters._borders import Border, BorderTest
 from skmanifoldcheck.inference.clusters._graph import CellGraph, Group, labels_of
 from skmanifoldcheck.inference.clusters._merging import merge
@@ -141,6 +141,7 @@ def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clust
     """Cut some rows at the valley of their most two-humped axis.
 
     The axis only proposes. A projection may fold, so the two sides must be convex in the data.
+    A ring may hide beside the axis, so sides that are bent in its plane are tested there too.
     """
     known = points[rows[:MAX_GRAPH_ROWS]]
     spectrum = compute_spectrum(known)
@@ -160,5 +161,11 @@ def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clust
     border = BorderTest(white, multiplicity)(halves[0], halves[1], halves, alpha)
     if border.valley.pvalue > alpha:
         return None
+    plane = offsets @ np.column_stack([axis, *second_axis(offsets, axes, axis)])
+    halves = CellGraph.of(plane, sides[: len(known)]).groups(sides)
+    if not all(half.is_convex for half in halves):
+        border = BorderTest(plane, multiplicity)(halves[0], halves[1], halves, alpha)
+        if border.valley.pvalue > alpha:
+            return None
     sides[: len(known)] = _redrawn(white, sides[: len(known)] == 1)
     return Clustering(sides, [border], border.valley.pvalue)
