@@ -130,16 +130,17 @@ class BorderTest:
             yield around
 
     def _between(self, a: Group, b: Group, trial: _Trial, n_places: float) -> Border:
-        """The valley on two pieces' discriminant, less what a bend explains if they touch."""
+        """The valley on two pieces' discriminant, less what their shape explains if they touch."""
         scores = self._scores(a, b, trial.curved)
         border = Border.along(scores, a.rows, b.rows, n_places=n_places)
-        is_bent = trial.curved or max(a.clearance, b.clearance) > CHANCE_CLEARANCE
-        if border.valley.pvalue == 1 or not (is_bent and a.touches(b)):
+        if border.valley.pvalue == 1 or not a.touches(b):
             return border
         scores = rescaled(scores, a.rows, b.rows)
         share = breadth(scores, border.rows, border.valley.window, a.graph.neighbors)
-        # Any bend crowds rows on the score, so the dip must be proved more than negligible.
-        return border._replace(valley=deepest_valley(border.scores, n_places, share, NEGLIGIBLE))
+        # Any bend crowds rows on the score, so the dip must then be proved more than negligible.
+        is_bent = trial.curved or max(a.clearance, b.clearance) > CHANCE_CLEARANCE
+        allowance = NEGLIGIBLE if is_bent else 1.0
+        return border._replace(valley=deepest_valley(border.scores, n_places, share, allowance))
 
     def _end_to_end(self, facet: _Facet, n_places: float) -> Border | None:
         """The valley along two strands, if that is what the pieces are."""
