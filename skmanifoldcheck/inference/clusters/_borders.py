@@ -116,7 +116,7 @@ class BorderTest:
         n_places = self._multiplicity * _n_places(a, b, small, large)
         between = self._between(a, b, trial, n_places)
         yield between
-        if a.link(b) and (along := self._end_to_end(facet, n_places)):
+        if a.touches(b) and (along := self._end_to_end(facet, n_places)):
             yield along
         # Two wedges of one blob show a valley too, as the rows between them go to a third.
         link = small.link(large)
