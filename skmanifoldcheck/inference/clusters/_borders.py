@@ -12,6 +12,7 @@ from skmanifoldcheck.inference._density import NEGLIGIBLE
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 from skmanifoldcheck.inference.clusters._geometry import (
     CHANCE_CLEARANCE,
+    are_strands,
     breadth,
     side_by_side,
     unfolded,
@@ -135,10 +136,12 @@ class BorderTest:
         border = Border.along(scores, a.rows, b.rows, n_places=n_places)
         if border.valley.pvalue == 1 or not a.touches(b):
             return border
-        scores = rescaled(scores, a.rows, b.rows)
-        share = breadth(scores, border.rows, border.valley.window, a.graph.neighbors)
         # Any bend crowds rows on the score, so the dip must then be proved more than negligible.
         is_bent = trial.curved or max(a.clearance, b.clearance) > CHANCE_CLEARANCE
+        if not (is_bent or are_strands(a.graph.signal[a.rows], a.graph.signal[b.rows])):
+            return border  # a neck between two blobs is a valley, however dense
+        scores = rescaled(scores, a.rows, b.rows)
+        share = breadth(scores, border.rows, border.valley.window, a.graph.neighbors)
         allowance = NEGLIGIBLE if is_bent else 1.0
         return border._replace(valley=deepest_valley(border.scores, n_places, share, allowance))
 

@@ -58,18 +58,25 @@ def side_by_side(first: Floats, second: Floats) -> bool:
     return bool(apart < min(piece.var(axis=0).sum() for piece in (first, second)))
 
 
+def are_strands(first: Floats, second: Floats) -> bool:
+    """Whether two pieces are each far longer than they are wide."""
+    variances = np.prod([np.linalg.eigvalsh(_covariance(piece)) for piece in (first, second)], 0)
+    return bool(len(variances) > 1 and variances[-1] > ELONGATION**2 * variances[-2])
+
+
+def _covariance(points: Floats) -> Floats:
+    return np.atleast_2d(np.cov(points.T, ddof=0))
+
+
 def unfolded(first: Floats, second: Floats, joint: Floats) -> Floats | None:
     """Each row's place along its own piece, if the two are strands that end at a joint.
 
     A plane can turn a smooth curve into a step, or part the arms of a hairpin. Length cannot.
     A piece ends at a joint that lies outside its middle half.
     """
-    pieces = first, second
-    frames = [np.linalg.eigh(np.atleast_2d(np.cov(piece.T, ddof=0))) for piece in pieces]
-    variances = frames[0][0] * frames[1][0]
-    if len(variances) < 2 or variances[-1] <= ELONGATION**2 * variances[-2]:
+    if not are_strands(first, second):
         return None
-    a, b = ((piece - joint) @ axes[:, -1] for piece, (_, axes) in zip(pieces, frames, strict=True))
+    a, b = ((p - joint) @ np.linalg.eigh(_covariance(p))[1][:, -1] for p in (first, second))
     if any(np.percentile(along, 25) < 0 < np.percentile(along, 75) for along in (a, b)):
         return None
     return np.r_[-a * np.sign(a.mean()), b * np.sign(b.mean())]
