@@ -146,7 +146,7 @@ def labels_of(groups: Iterable[Group], n_rows: int) -> Indices:
 def _affinities(neighbors: Neighbors) -> sparse.csr_array:
     """A Gaussian of each edge's length, in the spacings at its ends (Zelnik-Manor and Perona)."""
     distances = neighbors.distances / (neighbors.distances.max() or 1.0)
-    spacings = distances[:, : N_LOCAL + 1].max(axis=1).clip(1e-100)  # the seventh, as they take
+    spacings = distances[:, : N_LOCAL - 1].max(axis=1).clip(1e-100)  # wider ones span narrow gaps
     squares = distances**2 / (spacings[:, None] * spacings[neighbors.indices])
     edges = adjacency(neighbors.indices)
     edges.data = np.exp(-squares.ravel()) + 1e-9
