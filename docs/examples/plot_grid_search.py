@@ -18,7 +18,7 @@ from skmanifoldcheck import CosineTSNE, GavishDonohoPCA
 from skmanifoldcheck.plotting import MapDisplay
 
 X, y = (part[:600] for part in load_digits(return_X_y=True))
-perplexities, metrics = [3, 10, 30, 100], ["cosine", "euclidean"]
+perplexities, metrics = [15, 30, 50, 100], ["cosine", "euclidean"]
 grid = {"tsne__metric": metrics, "tsne__perplexity": perplexities}
 folds = KFold(3, shuffle=True, random_state=0)
 
