@@ -58,6 +58,11 @@ def density_ratio(
     return DensityRatio(ratio, lower, upper, float(dip_pvalues(inside, beside, exposure).max()))
 
 
+def surprisal(pvalue: float) -> float:
+    """Minus the logarithm of a p-value, which every test gives as its statistic; never infinite."""
+    return float(0 - np.log(max(pvalue, np.finfo(float).tiny)))
+
+
 def is_borderline(pvalue: float, alpha: float) -> bool:
     """Whether a few other rows could well have put the p-value on the other side of the level."""
     return bool(alpha / BORDERLINE < pvalue < min(alpha * BORDERLINE, (1 + alpha) / 2))

@@ -8,7 +8,7 @@ import pandas as pd
 from skmanifoldcheck._parallel import serial_blas
 from skmanifoldcheck._validation import Floats, Indices, Seed, Table, check_number, make_rng
 from skmanifoldcheck.distances import Metric
-from skmanifoldcheck.inference._density import N_RESAMPLES, is_borderline
+from skmanifoldcheck.inference._density import N_RESAMPLES, is_borderline, surprisal
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._sample import Sample, prepare
 from skmanifoldcheck.inference.clusters._pairs import Pairs, Profile, by_size, ends_of, pairs_of
@@ -119,8 +119,8 @@ def find_clusters(sample: Sample, *, alpha: float = 0.05, random_state: Seed = 0
     return ClusterTest(
         count=count,
         pvalue=pvalue,
-        statistic=float(0 - np.log(max(pvalue, np.finfo(float).tiny))),
-        threshold=float(-np.log(alpha)),
+        statistic=surprisal(pvalue),
+        threshold=surprisal(alpha),
         labels=labels,
         stability=recurs.mean(axis=1),
         borderline=is_borderline(weakest, alpha),

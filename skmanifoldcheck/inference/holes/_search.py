@@ -10,7 +10,7 @@ import numpy as np
 
 from skmanifoldcheck._parallel import thread_map
 from skmanifoldcheck._validation import Floats, Indices, Seed, check_number, make_rng
-from skmanifoldcheck.inference._density import DensityRatio, density_ratio, is_borderline
+from skmanifoldcheck.inference._density import DensityRatio, density_ratio, is_borderline, surprisal
 from skmanifoldcheck.inference._result import ShapeTest
 from skmanifoldcheck.inference._sample import Sample
 from skmanifoldcheck.inference.holes._candidates import Candidate, propose
@@ -103,8 +103,8 @@ class Search:
         return {
             "count": len(counted),
             "pvalue": pvalue,
-            "statistic": float(0 - np.log(max(pvalue, np.finfo(float).tiny))),
-            "threshold": float(-np.log(self.alpha)),
+            "statistic": surprisal(pvalue),
+            "threshold": surprisal(self.alpha),
             "borderline": any(is_borderline(hole.pvalue, self.alpha) for hole in holes),
             "ratio": ratios[:, 0],
             "ratio_low": ratios[:, 1],
