@@ -318,3 +318,8 @@ def test_real_tables_have_one_answer_whatever_the_seed_and_the_order():
     assert adjusted_rand_score(digits, first.labels) > 0.8
     X, wines = load_wine(return_X_y=True)
     assert adjusted_rand_score(wines, cluster_test(scale(X)).labels) > 0.4
+
+
+def test_the_search_for_an_axis_digs_no_valley_into_a_long_gaussian_table():
+    tables = (np.random.default_rng(seed).normal(size=(5000, 50)) for seed in range(8))
+    assert [cluster_test(X).count for X in tables] == [1] * 8

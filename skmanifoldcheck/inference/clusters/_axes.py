@@ -6,6 +6,7 @@ from skmanifoldcheck._validation import Floats, Indices
 from skmanifoldcheck.dimension import Spectrum
 from skmanifoldcheck.inference._rounding import MIN_ROWS
 
+N_STEPS = 8  # of two-means; run to its end, it digs a valley into any long table
 ROWS_PER_AXIS = 5  # with fewer, whitening makes any rows look apart
 
 
@@ -17,10 +18,10 @@ def candidate_axes(offsets: Floats, spectrum: Spectrum) -> tuple[Floats, Floats]
     )
     white = offsets @ whitening
     turned = np.linalg.eigh((white.T * (white**2).sum(axis=1)) @ white)[1]
-    # Sampling error tilts the flattest axis, so two-means turns it until no row changes sides.
-    flattest, length = turned[:, 0], 0.0
-    while np.linalg.norm(flattest := np.sign(white @ flattest) @ white) > length:
-        length = float(np.linalg.norm(flattest))
+    # Sampling error tilts the flattest axis, so two-means turns it.
+    flattest = turned[:, 0]
+    for _ in range(N_STEPS):
+        flattest = np.sign(white @ flattest) @ white
     kurtosis = whitening @ np.column_stack([turned, flattest / np.linalg.norm(flattest)])
     columns = np.eye(offsets.shape[1])[:, spectrum.varying] / offsets.std(axis=0)[spectrum.varying]
     return whitening, np.hstack([whitening, kurtosis, columns])

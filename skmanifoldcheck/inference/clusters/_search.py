@@ -154,10 +154,17 @@ def _by_axes(points: Floats, rows: Indices, alpha: float, n_total: int) -> Clust
         return None
     scores = rescaled((points[rows] - spectrum.mean) @ axis, lower, upper)
     sides = (scores > valley.window.mean()).astype(np.intp)
-    halves = CellGraph(known, spectrum, neighbors_of(known), sides[: len(known)]).groups(sides)
-    if not all(len(half) >= MIN_ROWS and half.is_convex for half in halves):
-        return None
     white = offsets @ np.column_stack([whitening, axis])
+    ends = [np.flatnonzero(sides[: len(known)] == side) for side in (0, 1)]
+    if min(map(len, ends)) < MIN_ROWS:
+        return None
+    # Most such valleys are the axis's own overfit, which shows without the cost of a graph.
+    held_out = discriminant_scores(white, ends[0], ends[1], False)
+    if Border.along(held_out, ends[0], ends[1], n_places=multiplicity).valley.pvalue > alpha:
+        return None
+    halves = CellGraph(known, spectrum, neighbors_of(known), sides[: len(known)]).groups(sides)
+    if not all(half.is_convex for half in halves):
+        return None
     border = BorderTest(white, multiplicity)(halves[0], halves[1], halves, alpha)
     if border.valley.pvalue > alpha:
         return None
